@@ -1,0 +1,70 @@
+# How stages, guest programs, unit tests and benchmarks are declared.
+
+include(GNUInstallDirs)
+
+# The build tree has the layout of an installation, so the program finds its parts the same way in both.
+set(KVERDICT_GUEST_DIR libexec/kverdict)
+set(KVERDICT_DATA_DIR share/kverdict)
+
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers
+                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/orchestrator)
+
+# Everything that a user needs; tests and benchmarks are outside it.
+add_custom_target(product)
+
+function(_kverdict_host_target name)
+  if(KVERDICT_SANITIZE)
+    set(flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_compile_options(${name} PRIVATE ${flags})
+    target_link_options(${name} PUBLIC ${flags})
+  endif()
+endfunction()
+
+# kverdict_stage(NAME SOURCES ... [USES stages...] [LIBRARIES third-party...]) makes kverdict_NAME.
+function(kverdict_stage name)
+  cmake_parse_arguments(arg "" "" "SOURCES;USES;LIBRARIES" ${ARGN})
+  list(TRANSFORM arg_USES PREPEND kverdict_)
+  add_library(kverdict_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(kverdict_${name} PUBLIC ${arg_USES} fmt::fmt PRIVATE ${arg_LIBRARIES})
+  _kverdict_host_target(kverdict_${name})
+endfunction()
+
+# kverdict_guest_program(NAME SOURCES ... [LIBRARIES ...]) makes a static program for the initramfs.
+# Sanitizers cannot link statically, so these compile their own copy of any shared source.
+function(kverdict_guest_program name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} Threads::Threads)
+  target_compile_options(${name} PRIVATE -O2 -ffunction-sections -fdata-sections)
+  target_link_options(${name} PRIVATE -static -s -Wl,--gc-sections)
+  set_target_properties(${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${KVERDICT_GUEST_DIR})
+  add_dependencies(product ${name})
+  install(TARGETS ${name} DESTINATION ${KVERDICT_GUEST_DIR})
+endfunction()
+
+# kverdict_test(NAME SOURCES ... [LIBRARIES ...] [LABEL label]) makes NAME_test, run from its source folder.
+function(kverdict_test name)
+  cmake_parse_arguments(arg "" "LABEL" "SOURCES;LIBRARIES" ${ARGN})
+  if(NOT arg_LABEL)
+    set(arg_LABEL unit)
+  endif()
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main ${RAPIDCHECK})
+  target_compile_options(${name}_test PRIVATE -O0)
+  _kverdict_host_target(${name}_test)
+  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${arg_LABEL} TIMEOUT 1500
+                       ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+# kverdict_benchmark(NAME SOURCES ... [LIBRARIES ...]) makes bench/NAME in the build tree.
+function(kverdict_benchmark name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  target_compile_options(${name} PRIVATE -O2)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  _kverdict_host_target(${name})
+endfunction()

@@ -1,0 +1,250 @@
+// What the host tells a guest to do, and what the guest answers. Defined once, for both sides.
+//
+// The host puts a Plan in the initramfs, so nothing reaches a running guest. All chance is
+// resolved on the host: the agent only obeys, and reports what happened without judging it.
+// It answers on the second serial port, one Record a line.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kverdict::guest {
+
+using Nanos = std::chrono::nanoseconds;
+
+inline constexpr std::string_view kPlanPath = "/plan.json";
+inline constexpr std::string_view kCgroupRoot = "/sys/fs/cgroup";
+inline constexpr std::string_view kProgramDir = "/bin";  // The PATH of jobs starts here.
+inline constexpr std::string_view kWorkDir = "/work";    // Where jobs start.
+
+// The agent writes these to the kernel log, so that the console can be cut into trials.
+// kTrialMarker is followed by the trial's index in the plan.
+inline constexpr std::string_view kTrialMarker = "kverdict-agent: trial ";
+
+// Marks that the agent sets itself: just before the first job starts, and when the last
+// foreground job and the last step have ended.
+inline constexpr std::string_view kBeginMark = "begin";
+inline constexpr std::string_view kEndMark = "end";
+
+inline constexpr std::size_t kOutputLimit = 256 << 10;  // For each stream of each job.
+
+// ---- Host to guest ----
+
+enum class CgroupVersion { kV1, kV2 };
+
+// On v1, cpu, cpuacct and cpuset share one hierarchy at kCgroupRoot. On v2, cpu is enabled in
+// every group's parent, and any other controller wherever a trial writes one of its files.
+struct Setting {
+  std::string path;  // Absolute.
+  std::string value;
+};
+
+struct Cgroup {
+  std::string name;  // Its path below kCgroupRoot, such as "a/b". Parents come first.
+  std::vector<Setting> settings;
+  bool deferred = false;  // Made by a kCreate step, not at the start.
+};
+
+enum class Policy { kOther, kBatch, kIdle, kFifo, kRoundRobin, kDeadline };
+
+// What is not set stays as it is: for a new job SCHED_OTHER, nice 0 and every CPU.
+struct Scheduling {
+  std::optional<Policy> policy;
+  std::optional<int> nice;
+  int priority = 1;                       // kFifo and kRoundRobin.
+  Nanos runtime{}, deadline{}, period{};  // kDeadline.
+  std::vector<int> cpus;
+};
+
+struct Job {
+  std::string name;
+  std::vector<std::string> argv;
+  std::map<std::string, std::string> environment;
+  std::string cgroup;  // Empty: the root. The job is in it before its first instruction.
+  Scheduling scheduling;
+  // After kBeginMark. Jobs that are due together start in the plan's order. Unset: by a step.
+  std::optional<Nanos> start;
+  bool background = false;  // Not waited for: gets SIGTERM after kEndMark, then SIGKILL.
+};
+
+enum class Action {
+  kSleep,       // For `duration`.
+  kSleepUntil,  // Until `duration` after kBeginMark.
+  kWrite,       // `text` to `path`, in one write.
+  kRead,        // `path`.
+  kUntil,       // Polls `path` until `condition` holds; ETIMEDOUT after `duration`.
+  kMark,        // Takes a sample named `text`.
+  kCreate,      // `cgroup`, with its settings.
+  kRemove,      // `cgroup`.
+  kStart,       // `job`.
+  kStop,        // `job`: SIGTERM, waits, and SIGKILL if need be.
+  kSignal,      // `job` gets `signal`.
+  kWait,        // For `job` to end; ETIMEDOUT after `duration`, unless that is zero.
+  kMove,        // Every process of `job` to `cgroup`.
+  kTune,        // `scheduling` for every thread of `job`.
+};
+
+// Compares a file's content with `value`: as numbers if both are, else as trimmed text.
+// With a `key`, the content is the word after that word, as in cpu.stat.
+struct Condition {
+  std::string key;
+  std::string relation;  // One of == != < <= > >=.
+  std::string value;
+};
+
+// In `path`, "{pid}" stands for the process of `job`.
+struct Step {
+  Action action = Action::kSleep;
+  Nanos duration{};
+  std::string path, text, job, cgroup;
+  int signal = 0;
+  Condition condition;
+  Scheduling scheduling;
+  bool may_fail = false;  // Otherwise a failure ends the trial, as a Refusal.
+};
+
+// A file whose text is wanted at every mark. "{pid}" as in Step.
+struct Probe {
+  std::string name, path, job;
+};
+
+struct Trial {
+  std::uint64_t seed = 0;  // Jobs get it as KVERDICT_SEED.
+  // Paths that must exist once the cgroups are made; if any does not, nothing is written or run.
+  std::vector<std::string> needs;
+  std::vector<Setting> settings;  // Written before any cgroup's, and put back after the trial.
+  std::vector<Cgroup> cgroups;
+  std::map<std::string, std::string> scripts;  // Absolute path to text; written executable.
+  std::vector<Job> jobs;
+  std::vector<Step> steps;  // One after another, from kBeginMark, beside the jobs.
+  std::vector<Probe> probes;
+  Nanos sample_interval{};  // Zero: sample only at marks.
+  Nanos time_limit{};
+  bool trace = false;  // Record the scheduler's tracepoints.
+};
+
+struct Plan {
+  CgroupVersion cgroup_version = CgroupVersion::kV2;
+  std::optional<int> agent_cpu;
+  std::vector<Trial> trials;
+};
+
+// ---- Guest to host ----
+
+// A counter that the kernel does not have is unset, never zero.
+struct CgroupSample {
+  std::optional<Nanos> usage, user, system;
+  std::optional<std::int64_t> nr_periods, nr_throttled, nr_bursts;
+  std::optional<Nanos> throttled_time, burst_time;
+  std::optional<Nanos> quota;  // Also unset when there is no limit.
+  std::optional<Nanos> period, burst;
+
+  bool operator==(const CgroupSample&) const = default;
+};
+
+struct CpuSample {
+  int cpu = 0;
+  Nanos idle{};  // With iowait.
+
+  bool operator==(const CpuSample&) const = default;
+};
+
+struct Sample {
+  Nanos at{};                   // All times are after kBeginMark, by CLOCK_MONOTONIC.
+  Nanos duration{};             // How long the reading took: each counter is from within it.
+  std::string mark;             // Empty in a periodic sample.
+  std::vector<CpuSample> cpus;  // Those that are online, from /proc/stat.
+  std::int64_t context_switches = 0;
+  std::map<std::string, CgroupSample> cgroups;  // Those that exist.
+  // Of every job: zero before its start, its total after its end. Children count.
+  std::map<std::string, Nanos> job_cpu_time;
+  std::map<std::string, std::string> probes;  // Only at marks, and only those that could be read.
+
+  bool operator==(const Sample&) const = default;
+};
+
+enum class JobEnd {
+  kNotStarted,
+  kByItself,
+  kStopped,   // By a kStop step or as a background job, through SIGTERM or SIGKILL.
+  kTimedOut,  // Still running at the time limit, and killed.
+  kStuck,     // Outlived SIGKILL.
+};
+
+struct JobResult {
+  std::string name;
+  JobEnd end = JobEnd::kNotStarted;
+  int exit_code = 0;
+  int signal = 0;  // The one that ended it, if any.
+  Nanos started{}, ended{};
+  Nanos user_time{}, system_time{};
+  std::int64_t voluntary_switches = 0, involuntary_switches = 0;
+  std::string out, err;  // Any bytes. Past kOutputLimit, the end is kept.
+  std::string metrics;   // What it wrote to the file named by KVERDICT_METRICS.
+  bool truncated = false;
+
+  bool operator==(const JobResult&) const = default;
+};
+
+struct StepResult {
+  Nanos at{};  // When it ended.
+  int error = 0;
+  std::string text;  // What kRead read, or what kUntil saw last.
+
+  bool operator==(const StepResult&) const = default;
+};
+
+// Something that had to work and did not, such as a write, a mount or a job's exec.
+struct Refusal {
+  std::string action;  // Reads after "cannot": "write '5' to /sys/fs/cgroup/a/cpu.max".
+  int error = 0;
+  bool by_kernel = true;  // False when the cause is the plan's, as with a program that is absent.
+
+  bool operator==(const Refusal&) const = default;
+};
+
+struct TrialResult {
+  std::vector<std::string> missing;  // Of Trial::needs.
+  std::optional<Refusal> refusal;
+  bool timed_out = false;
+  std::vector<Sample> samples;
+  std::vector<JobResult> jobs;    // In the plan's order.
+  std::vector<StepResult> steps;  // Those that ran.
+  std::string trace;
+  // Set if the guest could not be put back as it was; the agent then runs no further trial.
+  std::string leftover;
+
+  bool operator==(const TrialResult&) const = default;
+};
+
+// All that a guest said. The port carries: ready, then begin and result for each trial, then done.
+struct Report {
+  bool ready = false;
+  std::string release;  // uname -r
+  int cpus = 0;         // Online at boot.
+  std::size_t begun = 0;
+  std::vector<TrialResult> trials;
+  bool done = false;
+  std::string agent_failure;  // The agent itself gave up, and why.
+  bool garbled = false;       // A line was cut short or malformed; what follows it is ignored.
+};
+
+std::string EncodePlan(const Plan& plan);
+Plan DecodePlan(std::string_view text);  // Throws std::exception.
+
+// Lines for the port, each with its newline.
+std::string EncodeReady(std::string_view release, int cpus);
+std::string EncodeBegin();
+std::string EncodeResult(const TrialResult& result);
+std::string EncodeDone();
+std::string EncodeFailure(std::string_view cause);
+
+// Takes any bytes, and never throws.
+Report DecodeReport(std::string_view lines);
+
+}  // namespace kverdict::guest

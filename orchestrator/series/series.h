@@ -1,0 +1,33 @@
+// Patches, as series really arrive.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace kverdict {
+
+struct Patch {
+  std::string subject;  // Without its [PATCH ...] prefix; for a bare diff, the file's name.
+  std::string author;
+  std::string message_id;
+  std::string message;  // The commit message below the subject.
+  std::string diff;     // Decoded, for "git apply -p1".
+  std::string origin;   // The file that it came from, to name in errors.
+};
+
+struct Series {
+  int version = 1;
+  std::string title;       // The cover letter's subject, else the first patch's.
+  std::string message_id;  // What a reply answers: the cover letter, else the first patch.
+  std::string cover;
+  std::string base_commit;         // From a base-commit: line.
+  std::vector<Patch> patches;      // In the order they apply; never empty.
+  std::vector<std::string> notes;  // What was left out or reordered, and why.
+};
+
+// `name` is a file, a folder, "-" for standard input, or a git range in the repository that
+// holds `directory`. Throws InputError.
+Series ReadSeries(const std::string& name, const std::filesystem::path& directory = ".");
+
+}  // namespace kverdict

@@ -1,0 +1,35 @@
+// Finding what went wrong in a kernel's console output.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kverdict {
+
+struct Splat {
+  // panic, oops, warn, lockdep, rcu-stall, soft-lockup, hung-task, or message: any other line at
+  // error level or worse, or one that the user denies.
+  std::string kind;
+  // Names the fault without addresses, line numbers, CPUs, processes or times, so the same fault
+  // has the same title in two builds: "WARNING in unthrottle_cfs_rq".
+  std::string title;
+  std::string excerpt;               // At most 60 lines.
+  std::optional<std::size_t> trial;  // Its index in the boot; unset before the first.
+  bool fatal = false;  // The kernel died of it. The panic that follows is not a second splat.
+};
+
+// RE2 patterns, searched for in a message and in a splat's title. `deny` wins.
+// A splat that the kernel dies of cannot be allowed.
+struct SplatRules {
+  std::vector<std::string> allow, deny;
+};
+
+// Takes any bytes. Repeats of one title within a trial are reported once.
+std::vector<Splat> FindSplats(std::string_view console, const SplatRules& rules = {});
+
+// The last lines of a console, for a hang or a reset that printed no splat.
+std::string ConsoleTail(std::string_view console);
+
+}  // namespace kverdict
