@@ -1,0 +1,1 @@
+kverdict_stage(series SOURCES series.cc USES util)

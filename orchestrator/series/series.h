@@ -2,8 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "series/base.h"
 
 namespace kverdict {
 
@@ -21,9 +24,10 @@ struct Series {
   std::string title;       // The cover letter's subject, else the first patch's.
   std::string message_id;  // What a reply answers: the cover letter, else the first patch.
   std::string cover;
-  std::string base_commit;         // From a base-commit: line.
-  std::vector<Patch> patches;      // In the order they apply; never empty.
-  std::vector<std::string> notes;  // What was left out or reordered, and why.
+  std::string base_commit;              // From a base-commit: line.
+  std::optional<NamedBase> named_base;  // From the prose of the cover letter or a message.
+  std::vector<Patch> patches;           // In the order they apply; never empty.
+  std::vector<std::string> notes;       // What was left out or reordered, and why.
 };
 
 // `name` is a file, a folder, "-" for standard input, or a git range in the repository that
