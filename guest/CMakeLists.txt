@@ -1,0 +1,1 @@
+kverdict_stage(protocol SOURCES protocol.cc LIBRARIES nlohmann_json::nlohmann_json)

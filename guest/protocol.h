@@ -42,12 +42,16 @@ enum class CgroupVersion { kV1, kV2 };
 struct Setting {
   std::string path;  // Absolute.
   std::string value;
+
+  bool operator==(const Setting&) const = default;
 };
 
 struct Cgroup {
   std::string name;  // Its path below kCgroupRoot, such as "a/b". Parents come first.
   std::vector<Setting> settings;
   bool deferred = false;  // Made by a kCreate step, not at the start.
+
+  bool operator==(const Cgroup&) const = default;
 };
 
 enum class Policy { kOther, kBatch, kIdle, kFifo, kRoundRobin, kDeadline };
@@ -59,6 +63,8 @@ struct Scheduling {
   int priority = 1;                       // kFifo and kRoundRobin.
   Nanos runtime{}, deadline{}, period{};  // kDeadline.
   std::vector<int> cpus;
+
+  bool operator==(const Scheduling&) const = default;
 };
 
 struct Job {
@@ -70,6 +76,8 @@ struct Job {
   // After kBeginMark. Jobs that are due together start in the plan's order. Unset: by a step.
   std::optional<Nanos> start;
   bool background = false;  // Not waited for: gets SIGTERM after kEndMark, then SIGKILL.
+
+  bool operator==(const Job&) const = default;
 };
 
 enum class Action {
@@ -95,6 +103,8 @@ struct Condition {
   std::string key;
   std::string relation;  // One of == != < <= > >=.
   std::string value;
+
+  bool operator==(const Condition&) const = default;
 };
 
 // In `path`, "{pid}" stands for the process of `job`.
@@ -106,11 +116,15 @@ struct Step {
   Condition condition;
   Scheduling scheduling;
   bool may_fail = false;  // Otherwise a failure ends the trial, as a Refusal.
+
+  bool operator==(const Step&) const = default;
 };
 
 // A file whose text is wanted at every mark. "{pid}" as in Step.
 struct Probe {
   std::string name, path, job;
+
+  bool operator==(const Probe&) const = default;
 };
 
 struct Trial {
@@ -126,12 +140,16 @@ struct Trial {
   Nanos sample_interval{};  // Zero: sample only at marks.
   Nanos time_limit{};
   bool trace = false;  // Record the scheduler's tracepoints.
+
+  bool operator==(const Trial&) const = default;
 };
 
 struct Plan {
   CgroupVersion cgroup_version = CgroupVersion::kV2;
   std::optional<int> agent_cpu;
   std::vector<Trial> trials;
+
+  bool operator==(const Plan&) const = default;
 };
 
 // ---- Guest to host ----
