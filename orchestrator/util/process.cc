@@ -36,6 +36,18 @@ struct OwnGroup {
   }
 };
 
+// Stands in for process_environment, which does not link in Boost 1.81.
+struct Variables {
+  std::vector<const char*> pointers;
+
+  template <typename Launcher, typename Path>
+  bp::error_code on_setup(Launcher& launcher, const Path& /*program*/,
+                          const char* const*& /*argv*/) const {
+    launcher.env = pointers.data();
+    return {};
+  }
+};
+
 // Passes what a child writes to a sink, until the last writer has gone.
 class Drain {
  public:
@@ -118,10 +130,13 @@ pid_t Launch(boost::asio::io_context& context, const Command& command, int out, 
   const Fd input = InputFile(command.input);
   const std::vector<std::string> arguments(command.argv.begin() + 1, command.argv.end());
   const std::vector<std::string> variables = EnvironmentWith(command.environment);
+  Variables environment;
+  for (const std::string& variable : variables) environment.pointers.push_back(variable.c_str());
+  environment.pointers.push_back(nullptr);
   try {
-    bp::process child(
-        context, program->string(), arguments, OwnGroup{}, bp::process_stdio{input.get(), out, err},
-        bp::process_start_dir(command.directory.string()), bp::process_environment(variables));
+    bp::process child(context, program->string(), arguments, OwnGroup{},
+                      bp::process_stdio{input.get(), out, err},
+                      bp::process_start_dir(("." / command.directory).string()), environment);
     const pid_t pid = child.id();
     child.detach();
     return pid;
