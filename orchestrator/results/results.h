@@ -1,0 +1,226 @@
+// What a run found: the content of results.json. Judging fills it in; reports only read it.
+// Text in here may come from a mail or a guest, and is not to be trusted.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "matrix/shape.h"
+#include "metrics/output.h"
+
+namespace kverdict {
+
+inline constexpr int kResultsFormat = 1;
+
+enum class Verdict { kPass, kFail, kInconclusive, kError, kSkip, kXfail };
+
+std::string ToString(Verdict verdict);
+
+// ---- What was measured ----
+
+// Something that went wrong in a trial, before anyone is blamed for it.
+struct Fault {
+  enum class Kind {
+    kHost,     // QEMU, the disk, the agent, or a plan that no kernel could carry out.
+    kBuild,    // The kernel does not compile.
+    kSplat,    // The kernel complained, died, hung or reset.
+    kRefusal,  // It refused a write or a step, or lacks the file.
+    kLacking,  // It lacks a file that the test says it needs.
+    kJob,      // A job crashed, exited non-zero, hung, or printed what cannot be read.
+    kNoise,    // The host disturbed every attempt.
+  };
+
+  Kind kind = Kind::kHost;
+  std::string title;  // One line. The same fault has the same title in two kernels.
+  std::string excerpt;
+};
+
+// An errno or a value that a step expected.
+struct Check {
+  std::string text;
+  bool held = false;
+  std::string observed;
+};
+
+enum class Purpose {
+  kRound,      // Counts towards the criteria.
+  kConfirm,    // A fresh seed, for a suspected failure.
+  kControl,    // A subject's arm on its base, to see whose a fault is.
+  kReplay,     // The boot of a splat again, to see whether it repeats.
+  kDisturbed,  // An attempt that the host disturbed. Shown, and not judged.
+};
+
+struct Trial {
+  std::string id, cell, test, arm;
+  std::string kernel;
+  Mode mode = Mode::kVirtual;
+  std::uint64_t seed = 0;
+  Purpose purpose = Purpose::kRound;
+  int round = 0;                                // From 1, within its purpose.
+  std::map<std::string, double> metrics;        // Seconds and fractions.
+  std::map<std::string, std::string> withheld;  // Metrics that cannot be judged, and why.
+  std::vector<Check> checks;
+  std::vector<Fault> faults;
+  std::string input;   // A digest of what the guest was told to do.
+  std::string boot;    // Its folder under boots/; empty if it never booted.
+  int position = 0;    // In that boot, from 0.
+  std::string detail;  // Its TrialDetail, relative to the run directory; empty if there is none.
+};
+
+// A quantity over guest time, in seconds from the trial's start. Each value is the mean since the
+// point before it.
+struct Curve {
+  std::vector<double> time, value;
+};
+
+struct Event {
+  double time = 0;
+  std::string text;  // "offline 3", "begin steady", "write '5' to ...".
+};
+
+struct JobRecord {
+  std::string name, command, end, out, err;
+};
+
+// What is too bulky for results.json.
+struct TrialDetail {
+  // GROUP.cpus and JOB.cpus (CPUs' worth used), GROUP.quota (CPUs' worth allowed), GROUP.throttled
+  // (periods throttled), system.idle (a fraction), system.online (CPUs).
+  std::map<std::string, Curve> curves;
+  std::map<std::string, std::vector<Bucket>> histograms;  // Such as JOB.latency.
+  std::vector<Event> events;
+  std::vector<JobRecord> jobs;
+};
+
+struct PinRecord {
+  std::string thread;
+  std::vector<int> cpus;
+  double waited_seconds = 0;
+};
+
+// The host's side of a boot.
+struct BootRecord {
+  std::string id, kernel;
+  Mode mode = Mode::kVirtual;
+  std::string end;  // powered-off, reset, hung or flooded.
+  bool reused =
+      false;  // From the cache: an earlier run booted the same kernel with the same input.
+  double wall_seconds = 0, cpu_seconds = 0, disturbance = 0;
+  std::vector<PinRecord> pins;
+  std::string cmdline, hypervisor;
+};
+
+// ---- What was concluded ----
+
+// A mean over n trials. From two trials on it has a 99% confidence interval.
+struct Estimate {
+  int n = 0;
+  double mean = 0, min = 0, max = 0;
+  std::optional<double> half_width;
+};
+
+// One line of a cell's table: a metric that a criterion uses, or an entry of `measure`.
+struct Row {
+  std::string name;  // Without an arm in front.
+  Unit unit = Unit::kNumber;
+  std::map<std::string, Estimate> arms;         // Those that have it.
+  std::map<std::string, Estimate> changes;      // Of each later arm less the first, round by round.
+  std::map<std::string, std::string> withheld;  // By arm: why there is no value.
+};
+
+struct CriterionResult {
+  enum class Clause { kGiven, kAccept };
+  enum class Kind { kExact, kInvariant, kSometimes, kEstimate };
+  enum class Outcome { kHeld, kBroken, kUndecided, kSkipped };
+
+  std::string text, why;  // As the matrix has them.
+  Clause clause = Clause::kAccept;
+  Kind kind = Kind::kEstimate;
+  Outcome outcome = Outcome::kUndecided;
+  Unit unit = Unit::kNumber;
+  std::optional<Estimate> value;       // Of the side that is being bounded.
+  std::optional<double> lower, upper;  // The means of its bounds.
+  // How far inside its nearest bound the value is, round by round, with the interval that decided.
+  std::optional<Estimate> margin;
+  int held = 0, trials = 0;  // Rounds in which the comparison was true, of those judged.
+  std::string reason;        // Why it is undecided or skipped, or what broke it.
+  std::string trial;         // One that shows it broken.
+};
+
+// A fault, once for each arm and title.
+struct Finding {
+  Fault fault;
+  std::string arm, kernel;
+  int count = 0, trials = 0;  // Seen in `count` of the arm's `trials`.
+  bool blamed = false;        // On the subject.
+  std::string reason;         // Why it is or is not.
+  std::string trial;
+};
+
+struct ArmRecord {
+  std::string name, kernel;
+};
+
+struct CellResult {
+  std::string id, test;
+  std::map<std::string, std::string> axes;
+  Verdict verdict = Verdict::kInconclusive;
+  std::string reason;  // One line; empty for a plain pass.
+  std::string title, promise;
+  Mode mode = Mode::kVirtual;
+  int vcpus = 0;
+  std::vector<ArmRecord> arms;
+  int rounds = 0;
+  // A fault that strikes in fewer than this share of trials may have been missed (95% confidence).
+  std::optional<double> missable_rate;
+  std::vector<Row> rows;
+  std::vector<CriterionResult> criteria;
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;
+  std::string witness;  // The trial to replay to see the failure.
+};
+
+struct PatchRecord {
+  std::string subject, author, message_id, digest;
+};
+
+struct KernelRecord {
+  std::string name, key, release, source, source_digest, config_digest, image_digest, compiler;
+  std::vector<PatchRecord> patches;
+  std::vector<std::string> config, make, notes, warnings;
+  bool cached = false;
+};
+
+struct Provenance {
+  std::string version;               // kverdict's.
+  std::vector<std::string> command;  // As typed, and where.
+  std::string directory;
+  std::string matrix;  // Absolute.
+  std::uint64_t seed = 0;
+  std::vector<std::string> only;
+  std::map<std::string, std::string> rebound;  // --kernel NAME=OTHER
+  std::string started;                         // RFC 3339, UTC.
+  double seconds = 0;
+  std::string host_cpu;
+  int host_cpus = 0;
+};
+
+struct Results {
+  Verdict verdict = Verdict::kInconclusive;
+  bool complete = false;  // False while it runs, and after an interruption.
+  std::string title;
+  std::string message_id;  // Of the mail that a reply answers, if the subject's series came as one.
+  // What the verdict line must say besides, such as "performance was not measured".
+  std::vector<std::string> caveats;
+  std::vector<std::string> notes;
+  Provenance provenance;
+  std::vector<KernelRecord> kernels;
+  std::vector<CellResult> cells;
+  std::vector<Trial> trials;
+  std::vector<BootRecord> boots;
+};
+
+}  // namespace kverdict
