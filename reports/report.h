@@ -18,7 +18,11 @@ struct ReportSettings {
 // text, html, mail, ktap, junit, kcidb.
 const std::vector<std::string>& ReportFormats();
 
+// Throws InputError for an unknown format.
 std::string RenderReport(const std::string& format, const Results& results,
                          const ReportSettings& settings);
+
+// Two runs side by side, for the terminal. Throws InputError if a cell ran in two different modes.
+std::string RenderComparison(const Results& a, const Results& b, bool colour = false);
 
 }  // namespace kverdict

@@ -1,0 +1,161 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <unordered_map>
+
+#include "reports/report.h"
+#include "reports/sheet.h"
+#include "reports/wording.h"
+#include "results/format.h"
+#include "util/error.h"
+#include "util/text.h"
+
+namespace kverdict {
+namespace {
+
+struct MatchedCell {
+  const CellResult *a, *b;
+};
+
+double CriticalValue(double degrees_of_freedom) {
+  return boost::math::quantile(boost::math::students_t(degrees_of_freedom), 0.995);
+}
+
+// Welch's interval, since two runs need share neither their seeds nor their spread.
+Estimate WelchDifference(const Estimate& a, const Estimate& b) {
+  Estimate difference{.n = std::min(a.n, b.n), .mean = b.mean - a.mean};
+  if (!a.half_width || !b.half_width || difference.n < 2) return difference;
+  const double variance_a = std::pow(*a.half_width / CriticalValue(a.n - 1), 2);
+  const double variance_b = std::pow(*b.half_width / CriticalValue(b.n - 1), 2);
+  const double variance = variance_a + variance_b;
+  difference.half_width = 0;
+  if (variance > 0) {
+    const double freedom = 1 / (std::pow(variance_a / variance, 2) / (a.n - 1) +
+                                std::pow(variance_b / variance, 2) / (b.n - 1));
+    difference.half_width = CriticalValue(freedom) * std::sqrt(variance);
+  }
+  return difference;
+}
+
+// The names in `a`, then those that only `b` has.
+template <typename Named>
+std::vector<std::string> NamesInEither(const std::vector<Named>& a, const std::vector<Named>& b) {
+  std::vector<std::string> names;
+  for (const auto* list : {&a, &b}) {
+    for (const Named& one : *list) {
+      if (std::ranges::find(names, one.name) == names.end()) names.push_back(one.name);
+    }
+  }
+  return names;
+}
+
+const Row* RowWith(const CellResult& cell, const std::string& name, const std::string& arm) {
+  const auto row = std::ranges::find(cell.rows, name, &Row::name);
+  return row != cell.rows.end() && row->arms.contains(arm) ? &*row : nullptr;
+}
+
+Grid SideBySide(const MatchedCell& match) {
+  Grid grid = {{"", "arm", "A", "B", "change"}};
+  const std::vector<std::string> arms = NamesInEither(match.a->arms, match.b->arms);
+  for (const std::string& name : NamesInEither(match.a->rows, match.b->rows)) {
+    std::string label = name;
+    for (const std::string& arm : arms) {
+      const Row* const a = RowWith(*match.a, name, arm);
+      const Row* const b = RowWith(*match.b, name, arm);
+      if (a == nullptr && b == nullptr) continue;
+      const auto shown = [&](const Row* row) {
+        return row == nullptr ? "-" : FormatEstimate(row->arms.at(arm), row->unit);
+      };
+      std::string change = "-";
+      if (a != nullptr && b != nullptr && a->unit == b->unit) {
+        const Estimate difference = WelchDifference(a->arms.at(arm), b->arms.at(arm));
+        change = ChangeText(difference, a->arms.at(arm), a->unit);
+        if (difference.half_width && std::abs(difference.mean) > *difference.half_width) {
+          change += " *";
+        }
+      }
+      grid.push_back({label, arm, shown(a), shown(b), change});
+      label.clear();
+    }
+  }
+  return grid;
+}
+
+bool VerdictChanged(const MatchedCell& match) { return match.a->verdict != match.b->verdict; }
+
+void WriteMatch(Sheet& sheet, const MatchedCell& match) {
+  sheet.Blank();
+  const std::string from = VerdictChanged(match) ? VerdictWord(match.a->verdict) + " -> " : "";
+  sheet.Heading(from + VerdictWord(match.b->verdict) + "  ", match.b->id, ToneOf(match.b->verdict));
+  if (!match.a->reason.empty()) sheet.Item(2, "A: ", match.a->reason);
+  if (!match.b->reason.empty()) sheet.Item(2, "B: ", match.b->reason);
+  if (match.a->vcpus != match.b->vcpus) {
+    sheet.Item(2, "note: ",
+               fmt::format("A had {} and B {}", Counted(match.a->vcpus, "vCPU"), match.b->vcpus));
+  }
+  Grid grid = SideBySide(match);
+  if (grid.size() == 1) return;
+  sheet.Paragraph(2, ModeWords((HasTable(*match.a) ? match.a : match.b)->mode));
+  sheet.Table(2, std::move(grid));
+}
+
+using CellIndex = std::unordered_map<std::string_view, const CellResult*>;
+
+CellIndex IndexCells(const Results& results) {
+  CellIndex index;
+  for (const CellResult& cell : results.cells) index.emplace(cell.id, &cell);
+  return index;
+}
+
+void WriteUnmatched(Sheet& sheet, const char* side, const Results& run, const CellIndex& other) {
+  sheet.Blank();
+  for (const CellResult& cell : run.cells) {
+    if (other.contains(cell.id)) continue;
+    sheet.Heading(fmt::format("only in {}  {}  ", side, VerdictWord(cell.verdict)), cell.id,
+                  Tone::kPlain);
+  }
+}
+
+}  // namespace
+
+std::string RenderComparison(const Results& a, const Results& b, bool colour) {
+  const CellIndex in_a = IndexCells(a), in_b = IndexCells(b);
+  std::vector<MatchedCell> matches;
+  for (const CellResult& cell : a.cells) {
+    if (!in_b.contains(cell.id)) continue;
+    const CellResult* const other = in_b.at(cell.id);
+    const bool both_ran = cell.verdict != Verdict::kSkip && other->verdict != Verdict::kSkip;
+    if (both_ran && cell.mode != other->mode) {
+      throw InputError(
+          fmt::format("cell '{}' ran in mode {} in the first run and {} in the second",
+                      InertLine(cell.id), ToString(cell.mode), ToString(other->mode)),
+          "numbers from different modes cannot be compared; repeat one run with --mode");
+    }
+    matches.push_back({&cell, other});
+  }
+  const auto unchanged = std::stable_partition(matches.begin(), matches.end(), VerdictChanged);
+
+  Sheet sheet({.colour = colour});
+  sheet.Paragraph(0, fmt::format("{} changed in {} that both runs have",
+                                 Counted(unchanged - matches.begin(), "verdict"),
+                                 Counted(matches.size(), "cell")));
+  sheet.Heading("A: " + VerdictWord(a.verdict) + "  ", Headline(a), ToneOf(a.verdict));
+  sheet.Heading("B: " + VerdictWord(b.verdict) + "  ", Headline(b), ToneOf(b.verdict));
+  if (a.provenance.host_cpu != b.provenance.host_cpu) {
+    sheet.Item(
+        0, "note: ",
+        fmt::format("the hosts differ: {} and {}", a.provenance.host_cpu, b.provenance.host_cpu));
+  }
+  for (const MatchedCell& match : matches) WriteMatch(sheet, match);
+  WriteUnmatched(sheet, "A", a, in_b);
+  WriteUnmatched(sheet, "B", b, in_a);
+  sheet.Blank();
+  sheet.Paragraph(0,
+                  "The change is B less A, and ± is a 99% confidence interval. * marks an interval "
+                  "that excludes zero, as about 1 in 100 will by chance.");
+  return sheet.text();
+}
+
+}  // namespace kverdict

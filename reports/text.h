@@ -1,0 +1,23 @@
+// The verdict as the terminal shows it, and the parts of it that other formats quote.
+#pragma once
+
+#include <string>
+
+#include "reports/outline.h"
+#include "reports/report.h"
+#include "reports/sheet.h"
+
+namespace kverdict {
+
+std::string RenderText(const Results& results, const ReportSettings& settings);
+
+// Everything between the verdict line and the footer.
+void WriteCells(Sheet& sheet, const Results& results, const ReportSettings& settings);
+
+// What stands under a cell's heading. A finding that `outline` shares has no excerpt here.
+void WriteCell(Sheet& sheet, const CellResult& cell, const Outline& outline,
+               const ReportSettings& settings);
+
+void WriteKernels(Sheet& sheet, const Results& results, bool with_patches);
+
+}  // namespace kverdict
