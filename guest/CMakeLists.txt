@@ -1,1 +1,6 @@
 kverdict_stage(protocol SOURCES protocol.cc LIBRARIES nlohmann_json::nlohmann_json)
+kverdict_guest_program(kverdict-agent
+  SOURCES agent.cc cgroups.cc changes.cc condition.cc counters.cc jobs.cc kernel_file.cc
+          originals.cc output.cc port.cc process.cc protocol.cc sampler.cc scheduling.cc scratch.cc
+          timeline.cc trace.cc trial.cc
+  LIBRARIES nlohmann_json::nlohmann_json)

@@ -70,6 +70,10 @@ void Fields(std::type_identity<Plan>, auto visit) {
   using T = Plan;
   FIELD(cgroup_version), FIELD(agent_cpu), FIELD(trials);
 }
+void Fields(std::type_identity<Shell>, auto visit) {
+  using T = Shell;
+  FIELD(cgroup_version);
+}
 void Fields(std::type_identity<CgroupSample>, auto visit) {
   using T = CgroupSample;
   FIELD(usage), FIELD(user), FIELD(system), FIELD(nr_periods), FIELD(nr_throttled);
@@ -333,6 +337,14 @@ Plan DecodePlan(std::string_view text) {
   Plan plan;
   FromJson(Parse(text), plan);
   return plan;
+}
+
+std::string EncodeShell(const Shell& shell) { return Dump(ToJson(shell)); }
+
+Shell DecodeShell(std::string_view text) {
+  Shell shell;
+  FromJson(Parse(text), shell);
+  return shell;
 }
 
 std::string EncodeReady(std::string_view release, int cpus) {

@@ -18,6 +18,7 @@ namespace kverdict::guest {
 using Nanos = std::chrono::nanoseconds;
 
 inline constexpr std::string_view kPlanPath = "/plan.json";
+inline constexpr std::string_view kShellPath = "/shell.json";  // Instead of a plan.
 inline constexpr std::string_view kCgroupRoot = "/sys/fs/cgroup";
 inline constexpr std::string_view kProgramDir = "/bin";  // The PATH of jobs starts here.
 inline constexpr std::string_view kWorkDir = "/work";    // Where jobs start.
@@ -27,18 +28,23 @@ inline constexpr std::string_view kWorkDir = "/work";    // Where jobs start.
 inline constexpr std::string_view kTrialMarker = "kverdict-agent: trial ";
 
 // Marks that the agent sets itself: just before the first job starts, and when the last
-// foreground job and the last step have ended.
+// foreground job and the last step have ended. A trial that times out or is refused has no
+// kEndMark: its last sample is unnamed.
 inline constexpr std::string_view kBeginMark = "begin";
 inline constexpr std::string_view kEndMark = "end";
 
 inline constexpr std::size_t kOutputLimit = 256 << 10;  // For each stream of each job.
+
+// To bound its memory, the agent doubles Trial::sample_interval after each so many samples.
+inline constexpr std::size_t kSamplesPerInterval = 5000;
 
 // ---- Host to guest ----
 
 enum class CgroupVersion { kV1, kV2 };
 
 // On v1, cpu, cpuacct and cpuset share one hierarchy at kCgroupRoot. On v2, cpu is enabled in
-// every group's parent, and any other controller wherever a trial writes one of its files.
+// every group's parent, and any other controller wherever a trial writes or needs one of its
+// files. /proc/PID/cgroup also lists a second hierarchy, in which the agent accounts for jobs.
 struct Setting {
   std::string path;  // Absolute.
   std::string value;
@@ -152,6 +158,14 @@ struct Plan {
   bool operator==(const Plan&) const = default;
 };
 
+// An interactive shell on the console, with everything mounted. The port carries ready, and done
+// when the shell has ended. To run one command instead, send a Plan with one job.
+struct Shell {
+  CgroupVersion cgroup_version = CgroupVersion::kV2;
+
+  bool operator==(const Shell&) const = default;
+};
+
 // ---- Guest to host ----
 
 // A counter that the kernel does not have is unset, never zero.
@@ -167,7 +181,7 @@ struct CgroupSample {
 
 struct CpuSample {
   int cpu = 0;
-  Nanos idle{};  // With iowait.
+  Nanos idle{};  // With iowait. The kernel rounds it down to 10 ms.
 
   bool operator==(const CpuSample&) const = default;
 };
@@ -202,7 +216,7 @@ struct JobResult {
   Nanos started{}, ended{};
   Nanos user_time{}, system_time{};
   std::int64_t voluntary_switches = 0, involuntary_switches = 0;
-  std::string out, err;  // Any bytes. Past kOutputLimit, the end is kept.
+  std::string out, err;  // Past kOutputLimit, the end is kept. Bad UTF-8 arrives as U+FFFD.
   std::string metrics;   // What it wrote to the file named by KVERDICT_METRICS.
   bool truncated = false;
 
@@ -254,6 +268,9 @@ struct Report {
 
 std::string EncodePlan(const Plan& plan);
 Plan DecodePlan(std::string_view text);  // Throws std::exception.
+
+std::string EncodeShell(const Shell& shell);
+Shell DecodeShell(std::string_view text);  // Throws std::exception.
 
 // Lines for the port, each with its newline.
 std::string EncodeReady(std::string_view release, int cpus);

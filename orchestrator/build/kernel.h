@@ -1,6 +1,7 @@
 // Turning a recipe into a kernel, once.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -40,7 +41,9 @@ struct Kernel {
   std::vector<std::string> notes;     // Options that were added for the agent or are undefined.
   std::vector<std::string> warnings;  // The compiler's, beyond those of the unpatched build.
   bool cached = false;
-  std::shared_ptr<void> hold;  // While a copy lives, the entry is not pruned.
+  std::shared_ptr<void> hold;                   // While a copy lives, the entry is not pruned.
+  std::optional<std::filesystem::path> config;  // The final .config; none for a prebuilt image.
+  bool sandboxed = false;  // Built in the sandbox, so its files are read only in one.
 };
 
 // The code does not compile or link. Trouble with the host is a HostError instead.
@@ -61,6 +64,7 @@ struct BuildSettings {
   int jobs = 1;
   bool sandbox = true;
   std::function<void(const BuildProgress&)> on_progress;
+  std::chrono::seconds time_limit = std::chrono::hours(4);  // For each step.
 };
 
 // What BuildKernel would have to do.

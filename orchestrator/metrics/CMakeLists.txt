@@ -1,0 +1,5 @@
+kverdict_stage(metrics
+  SOURCES cyclictest.cc distribution.cc extract.cc ktap.cc output.cc schbench.cc summaries.cc
+          workload.cc
+  USES util
+  LIBRARIES nlohmann_json::nlohmann_json PkgConfig::re2)

@@ -2,39 +2,58 @@
 
 #include <algorithm>
 
-#include "util/error.h"
+#include "series/assemble.h"
+#include "series/bounds.h"
+#include "series/quilt.h"
+#include "series/range.h"
 #include "util/files.h"
-#include "util/process.h"
 #include "util/text.h"
 
 namespace kverdict {
+namespace {
 
-Series ReadSeries(const std::string& name, const fs::path& directory) {
-  const fs::path folder = directory / name;
-  if (!fs::is_directory(folder)) throw InputError(Location{name}, "not a folder of patches");
+// Subfolders are left alone: they hold the same series for other releases.
+std::vector<fs::path> PatchFilesIn(const fs::path& folder) {
   std::vector<fs::path> files;
   for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.is_regular_file() && entry.path().extension() == ".patch") files.push_back(entry);
-  }
-  std::sort(files.begin(), files.end());
-  Series series;
-  const TempDir work;
-  for (const fs::path& file : files) {
-    const std::string info = OutputOf({.argv = {"git", "mailinfo", "message", "diff"},
-                                       .directory = work.path(),
-                                       .input = ReadInput(file, 100 << 20)});
-    Patch patch{.message = ReadFile(work.path() / "message"),
-                .diff = ReadFile(work.path() / "diff"),
-                .origin = file.string()};
-    for (const std::string_view line : Lines(info)) {
-      if (line.starts_with("Subject: ")) patch.subject = line.substr(9);
-      if (line.starts_with("Author: ")) patch.author = line.substr(8);
+    const fs::path name = entry.path().extension() == ".gz" ? entry.path().stem() : entry.path();
+    const std::string extension = Lower(name.extension().string());
+    for (const char* known : {".patch", ".diff", ".eml", ".mbox", ".mbx"}) {
+      if (entry.is_regular_file() && extension == known) files.push_back(entry);
     }
-    if (patch.diff.find("diff --git ") != std::string::npos) series.patches.push_back(patch);
   }
-  if (series.patches.empty()) throw InputError(Location{name}, "holds no patch");
-  series.title = series.patches.front().subject;
-  return series;
+  std::ranges::sort(files);
+  return files;
+}
+
+Chosen ReadSeriesFile(const fs::path& file, Unpacker& unpacker) {
+  const std::string text = unpacker.File(file);
+  if (IsQuiltList(file, text)) return ReadQuilt(file, text, unpacker);
+  return Choose(SplitMails(text, file.string()), file.string());
+}
+
+Chosen ReadSeriesFolder(const fs::path& folder, Unpacker& unpacker) {
+  if (fs::is_regular_file(folder / "series")) return ReadSeriesFile(folder / "series", unpacker);
+  const std::vector<fs::path> files = PatchFilesIn(folder);
+  if (files.empty()) throw InputError({folder.string()}, "holds no .patch, .diff or mail file");
+  CheckMailCount(files.size(), {folder.string()});
+  std::vector<Mail> mails;
+  for (const fs::path& file : files) {
+    std::ranges::move(SplitMails(unpacker.File(file), file.string()), std::back_inserter(mails));
+  }
+  return Choose(std::move(mails), folder.string());
+}
+
+}  // namespace
+
+Series ReadSeries(const std::string& name, const fs::path& directory) {
+  Unpacker unpacker;
+  if (name == "-") {
+    return Assemble(Choose(SplitMails(unpacker.StandardInput(), kStandardInput), kStandardInput));
+  }
+  if (!fs::exists(name) && LooksLikeRange(name)) return ReadRange(name, directory);
+  return Assemble(fs::is_directory(name) ? ReadSeriesFolder(name, unpacker)
+                                         : ReadSeriesFile(name, unpacker));
 }
 
 }  // namespace kverdict

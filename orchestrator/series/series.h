@@ -17,6 +17,7 @@ struct Patch {
   std::string message;  // The commit message below the subject.
   std::string diff;     // Decoded, for "git apply -p1".
   std::string origin;   // The file that it came from, to name in errors.
+  std::string email;    // The author's.
 };
 
 struct Series {

@@ -1,0 +1,8 @@
+pkg_check_modules(libvirt_qemu REQUIRED IMPORTED_TARGET libvirt-qemu)
+
+kverdict_stage(vm
+  SOURCES connection.cc console.cc domain.cc host.cc hypervisor.cc initramfs.cc machine.cc
+          placement.cc port.cc procfs.cc progress.cc reservation.cc terminal.cc usage.cc
+  USES util
+  LIBRARIES PkgConfig::libvirt PkgConfig::libvirt_qemu PkgConfig::libarchive PkgConfig::re2
+            pugixml::pugixml Threads::Threads)

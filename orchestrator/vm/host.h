@@ -1,6 +1,8 @@
 // What this host can run.
 #pragma once
 
+#include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +17,8 @@ struct HostCpu {
   int cache = 0;  // Shared by the CPUs of one last-level cache.
   int node = 0;
   bool isolated = false;
-  bool allowed = true;  // In this process's affinity mask.
+  bool allowed = true;   // In this process's affinity mask.
+  std::string governor;  // Empty if nothing scales its frequency.
 };
 
 struct Host {
@@ -24,7 +27,8 @@ struct Host {
   std::optional<std::string> kvm_obstacle;  // Why KVM cannot run a kernel here.
 };
 
-Host ProbeHost();
+// Reads sys/, proc/ and dev/ below `root`.
+Host ProbeHost(const std::filesystem::path& root = "/");
 
 // Why `mode` cannot run a guest of this shape here, if it cannot.
 std::optional<std::string> Obstacle(const Host& host, const GuestShape& shape, Mode mode);
@@ -33,6 +37,10 @@ std::optional<std::string> Obstacle(const Host& host, const GuestShape& shape, M
 int Capacity(const Host& host, const GuestShape& shape, Mode mode);
 
 // What would disturb kvm and tcg trials now: frequency governors, busy SMT siblings.
+// Watches the CPUs for a moment.
 std::vector<std::string> NoiseWarnings(const Host& host);
+
+// The same, given the share of time for which each CPU was busy.
+std::vector<std::string> NoiseWarnings(const Host& host, const std::map<int, double>& load);
 
 }  // namespace kverdict

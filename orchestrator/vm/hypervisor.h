@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "matrix/shape.h"
@@ -28,6 +29,8 @@ struct BootRequest {
   std::vector<std::chrono::nanoseconds> time_limits;
   // If set, the guest waits for a debugger on this Unix socket, and never times out.
   std::optional<std::filesystem::path> gdb_socket;
+  // Joins the console to standard input and output; the guest never times out. Ctrl-] interrupts.
+  bool interactive = false;
   // Called from the booting thread as whole lines reach the console.
   std::function<void(std::string_view lines)> on_console;
 };
@@ -74,6 +77,7 @@ struct LibvirtSettings {
 };
 
 // Connects at the first boot, so a run that reuses every boot never starts libvirt.
+// Sets a variable of the environment, so call it before starting threads.
 std::unique_ptr<Hypervisor> OpenLibvirt(const LibvirtSettings& settings);
 
 }  // namespace kverdict

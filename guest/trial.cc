@@ -1,0 +1,71 @@
+#include "guest/trial.h"
+
+#include <exception>
+
+#include "guest/output.h"
+#include "guest/scheduling.h"
+#include "guest/timeline.h"
+#include "guest/trace.h"
+
+namespace kverdict::guest {
+namespace {
+
+// For each trial anew, because hotplug and cpusets can change the agent's CPUs.
+void Confine(const Plan& plan) {
+  if (!plan.agent_cpu) return;
+  if (const int error = SetCpus(0, {*plan.agent_cpu})) {
+    throw Refused{{"confine the agent to CPU " + std::to_string(*plan.agent_cpu), error, false}};
+  }
+}
+
+// Runs `part`, and keeps the trial's first refusal.
+void Attempt(TrialResult& result, auto part) {
+  try {
+    part();
+  } catch (const Refused& refused) {
+    if (!result.refusal) result.refusal = refused.refusal;
+  }
+}
+
+void RunJobs(const Plan& plan, const Trial& trial, const std::vector<int>& boot_cpus,
+             Changes& changes, TrialResult& result) {
+  Confine(plan);
+  Jobs jobs(trial, plan.cgroup_version, plan.agent_cpu ? boot_cpus : std::vector<int>{});
+  Timeline timeline(trial, plan.cgroup_version, changes, jobs, result);
+  if (trial.trace) StartTrace();
+  Attempt(result, [&] { timeline.Run(); });
+  Attempt(result, CheckOutputRoom);
+  if (trial.trace) PauseTrace();
+
+  if (!jobs.EndAll(result.timed_out)) result.leftover = "a process outlived SIGKILL";
+  if (!result.refusal) result.refusal = jobs.failed_exec();
+  result.jobs.clear();
+  for (const Process& process : jobs.all())
+    result.jobs.push_back(process.Result(timeline.origin()));
+  if (trial.trace) result.trace = TakeTrace();
+}
+
+}  // namespace
+
+TrialResult Unrun(const Trial& trial) {
+  TrialResult result;
+  for (const Job& job : trial.jobs) result.jobs.push_back({.name = job.name});
+  return result;
+}
+
+TrialResult RunTrial(const Plan& plan, const Trial& trial, const std::vector<int>& boot_cpus) {
+  TrialResult result = Unrun(trial);
+  Changes changes(trial, plan.cgroup_version);
+  Attempt(result, [&] {
+    result.missing = changes.SetUp();
+    if (result.missing.empty()) RunJobs(plan, trial, boot_cpus, changes, result);
+  });
+  try {
+    if (result.leftover.empty()) changes.Undo();
+  } catch (const std::exception& error) {
+    result.leftover = error.what();
+  }
+  return result;
+}
+
+}  // namespace kverdict::guest

@@ -1,0 +1,16 @@
+// Applying patches exactly, and saying why one does not apply.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "build/workspace.h"
+#include "series/series.h"
+
+namespace kverdict {
+
+// Returns the paths that they touch. Throws InputError, and the workspace is then of no more use.
+std::vector<std::string> ApplyPatches(Workspace& workspace, const std::vector<Patch>& patches,
+                                      const std::string& source);
+
+}  // namespace kverdict

@@ -1,0 +1,98 @@
+#include "build/footing.h"
+
+#include <algorithm>
+
+#include "util/error.h"
+
+namespace kverdict {
+namespace {
+
+// Two release candidates differ by some hundred files, and two releases by over ten thousand.
+constexpr std::size_t kMostChanges = 4000;
+// Each layer slows every path lookup, and keeps those below it from being pruned.
+constexpr std::size_t kMostLayers = 8;
+constexpr std::size_t kMostCandidates = 16;
+
+std::optional<Changes> ChangesFrom(const fs::path& entry, const Manifest& wanted) {
+  if (!fs::exists(entry / "manifest")) return std::nullopt;
+  Changes changes = ChangesBetween(ParseManifest(ReadFile(entry / "manifest")), wanted);
+  if (changes.size() > kMostChanges) return std::nullopt;
+  return changes;
+}
+
+}  // namespace
+
+std::optional<Footing> FootingOn(const Built& kernel) {
+  const fs::path kernels = kernel.entry.parent_path();
+  Footing footing{.source = kernels.parent_path() / "sources" / kernel.record.source,
+                  .layers = {kernel}};
+  while (!footing.layers.front().record.below.empty()) {
+    const Record& above = footing.layers.front().record;
+    std::optional<Built> below = OpenKernel(kernels / above.below);
+    if (!below || below->record.layers_digest != above.below_digest ||
+        below->record.source != above.source || footing.layers.size() == kMostLayers) {
+      return std::nullopt;
+    }
+    footing.layers.insert(footing.layers.begin(), std::move(*below));
+  }
+  footing.source_hold = HoldEntry(footing.source);
+  const auto intact = [](const Built& layer) { return LayersAreIntact(layer, false); };
+  if (!footing.source_hold || !fs::exists(footing.source / "tree/Makefile") ||
+      !std::ranges::all_of(footing.layers, intact)) {
+    return std::nullopt;
+  }
+  return footing;
+}
+
+std::optional<Footing> NearestKernel(const Tree& tree, const std::string& family,
+                                     const fs::path& cache) {
+  const Manifest* wanted = ManifestOf(tree);
+  if (wanted == nullptr) return std::nullopt;
+  std::vector<std::pair<Built, Changes>> candidates;
+  std::size_t compared = 0;
+  for (const fs::path& entry : EntriesOf(cache, "kernels")) {
+    if (!fs::exists(entry / "manifest")) continue;
+    const std::optional<Built> built = OpenKernel(entry);
+    if (!built || built->record.family != family) continue;
+    // A cold build always has room above it, however long ago it was used.
+    if (++compared > kMostCandidates && !built->record.below.empty()) continue;
+    if (auto changes = ChangesFrom(entry, *wanted)) candidates.emplace_back(*built, *changes);
+  }
+  std::ranges::stable_sort(candidates, {}, [](const auto& one) { return one.second.size(); });
+  for (auto& [built, changes] : candidates) {
+    std::optional<Footing> footing = FootingOn(built);
+    if (!footing || footing->layers.size() == kMostLayers || !FindKernel(built.entry)) continue;
+    footing->changes = std::move(changes);
+    return footing;
+  }
+  return std::nullopt;
+}
+
+std::optional<Footing> NearestSource(const Tree& tree, const fs::path& cache) {
+  const Manifest* wanted = ManifestOf(tree);
+  if (wanted == nullptr) return std::nullopt;
+  std::optional<Footing> nearest;
+  for (const fs::path& entry : EntriesOf(cache, "sources")) {
+    const Hold hold = HoldEntry(entry);
+    std::optional<Changes> changes = hold ? ChangesFrom(entry, *wanted) : std::nullopt;
+    if (changes && (!nearest || changes->size() < nearest->changes.size()) &&
+        SourceIsIntact(entry)) {
+      nearest = Footing{entry, hold, {}, std::move(*changes)};
+    }
+  }
+  return nearest;
+}
+
+void VerifyFooting(const Footing& footing) {
+  std::vector<fs::path> damaged;
+  if (!SourceIsIntact(footing.source)) damaged.push_back(footing.source);
+  for (const Built& layer : footing.layers) {
+    if (!damaged.empty() || !LayersAreIntact(layer, true)) damaged.push_back(layer.entry);
+  }
+  if (damaged.empty()) return;
+  for (const fs::path& entry : damaged) DiscardEntry(entry);
+  throw HostError("the cache entry " + damaged.front().string() + " was damaged",
+                  "it has been removed; run again");
+}
+
+}  // namespace kverdict

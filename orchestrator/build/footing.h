@@ -1,0 +1,34 @@
+// What a build starts from: the nearest thing that the cache already has.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "build/record.h"
+#include "build/tree.h"
+
+namespace kverdict {
+
+struct Footing {
+  fs::path source;  // An entry.
+  Hold source_hold;
+  std::vector<Built> layers;  // The lowest first; none for a cold build.
+  Changes changes;            // From the top layer's source to the one that is wanted.
+};
+
+// Nothing if `kernel` or something below it has gone or is damaged.
+std::optional<Footing> FootingOn(const Built& kernel);
+
+// On the kernel of that family whose source differs least from `tree`, if one is close enough.
+std::optional<Footing> NearestKernel(const Tree& tree, const std::string& family,
+                                     const fs::path& cache);
+
+// Likewise, on a bare source.
+std::optional<Footing> NearestSource(const Tree& tree, const fs::path& cache);
+
+// Reads it all, so that a damaged cache is not taken for a bad patch. Discards what is damaged,
+// and throws HostError.
+void VerifyFooting(const Footing& footing);
+
+}  // namespace kverdict

@@ -1,0 +1,22 @@
+// The compiler and linker that a recipe's make variables select.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace kverdict {
+
+// The PATH of every build, whatever the user's is.
+inline constexpr const char* kBuildPath = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
+
+struct Toolchain {
+  std::vector<std::string> variables;          // NAME=VALUE, each name once, sorted.
+  std::string compiler, linker;                // The first line of their --version.
+  std::vector<std::filesystem::path> folders;  // What a build must see of it beyond /usr.
+};
+
+// Throws InputError for a bad variable and HostError for a missing program.
+Toolchain FindToolchain(const std::vector<std::string>& variables);
+
+}  // namespace kverdict

@@ -1,0 +1,333 @@
+#include "vm/console.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <span>
+
+#include "guest/protocol.h"
+#include "util/error.h"
+#include "util/text.h"
+
+namespace kverdict {
+namespace {
+
+constexpr std::size_t kExcerptLines = 60;
+constexpr std::size_t kTailLines = 30;
+constexpr std::size_t kLineBytes = 1024;  // The kernel's own limit.
+constexpr std::size_t kTitleBytes = 160;
+constexpr std::size_t kLeadLines = 6;       // Between "cut here" and the line that names a fault.
+constexpr std::size_t kMessageLimit = 200;  // Of kind "message", in one trial.
+constexpr double kPauseSeconds = 1;         // A report's lines follow each other sooner.
+constexpr int kErrorLevel = 3;
+
+struct LogLine {
+  std::string shown;         // With its time, without its level.
+  std::string message;       // Without either.
+  std::optional<int> level;  // Unset very early in the boot, and for a program's output.
+  std::optional<double> seconds;
+  bool from_program = false;  // Written to /dev/kmsg.
+};
+
+LogLine ParseLogLine(std::string_view bytes) {
+  // A message can land in the middle of a program's unfinished line.
+  static const RE2 kLevel(R"(^(?:<(\d{1,4})>|.*?<(\d{1,4})>(\[ *\d+\.\d{6}\]))(.*))");
+  static const RE2 kTime(R"(^\[ *(\d+\.\d+)\](?:\[ *[CT]\d+\])? ?(.*))");
+  LogLine line{.shown = Inert(bytes.substr(0, kLineBytes))};
+  std::string first;
+  std::string later;
+  std::string time;
+  std::string rest;
+  if (RE2::PartialMatch(line.shown, kLevel, &first, &later, &time, &rest)) {
+    const int priority = std::stoi(first + later);
+    line.level = priority % 8;
+    line.from_program = priority >= 8;
+    line.shown = time + rest;
+  }
+  line.message = line.shown;
+  if (double seconds = 0; RE2::PartialMatch(line.shown, kTime, &seconds, &line.message)) {
+    line.seconds = seconds;
+  }
+  return line;
+}
+
+// What a report's title says after its name.
+enum class Place { kNone, kInstruction, kCaller };
+
+struct Form {
+  Form(const char* kind_name, const char* pattern, const char* title_name, Place title_place)
+      : kind(kind_name), opening(pattern), name(title_name), place(title_place) {}
+
+  std::string kind;
+  RE2 opening;
+  std::string name;  // Empty: what `opening` captured.
+  Place place;
+};
+
+constexpr const char* kDieLine = R"(^(?:Oops: )?([^,:]+?)(?:,.*)?: [0-9a-f]{4} \[#\d+\])";
+
+// The first that fits a line counts. A lockup is caught wherever its loop happens to be, so its
+// title names no place.
+const std::deque<Form>& Forms() {
+  static const std::deque<Form> kForms = [] {
+    std::deque<Form> forms;
+    const auto add = [&](const char* kind, const char* opening, const char* name, Place place) {
+      forms.emplace_back(kind, opening, name, place);
+    };
+    add("panic", "^(Kernel panic - not syncing: .*)", "", Place::kNone);
+    add("panic", "^(PANIC: early exception)", "", Place::kNone);
+    add("oops", "^(BUG: kernel NULL pointer dereference|BUG: unable to handle page fault)", "",
+        Place::kInstruction);
+    add("oops", "^(kernel BUG) at ", "", Place::kInstruction);
+    add("oops", R"(^BUG: \w+ (stack guard page was hit))", "", Place::kNone);
+    add("oops", kDieLine, "", Place::kInstruction);
+    add("soft-lockup", "^(?:watchdog: )?BUG: (soft lockup)", "", Place::kNone);
+    add("hung-task", "^INFO: (task) .* blocked .*for more than", "hung task", Place::kCaller);
+    add("rcu-stall", R"(^(?:rcu: )?INFO: (rcu)\w* (?:self-)?detected (?:expedited )?stall)",
+        "RCU stall", Place::kNone);
+    add("warn", R"(^(WARNING): (?:CPU: \d+ PID: \d+ at |\S+ at .*CPU#\d))", "",
+        Place::kInstruction);
+    add("lockdep",
+        "^(?:WARNING|INFO|BUG): (possible .*(?:dependency|locking|inversion).*|inconsistent lock "
+        "state|suspicious RCU usage|bad unlock balance|bad contention|held lock freed|lock held "
+        "when returning|Nested lock was not taken|trying to register non-static key|.*-safe -> "
+        R"(.*-unsafe lock order|spinlock [a-z ]+[a-z]\b|MAX_\w+ too low))",
+        "", Place::kCaller);
+    add("lockdep", "^WARNING: .* (still has locks held)", "", Place::kCaller);
+    add("lockdep", R"(^\[ BUG: (Invalid wait context))", "", Place::kCaller);
+    add("warn", R"(^(BUG: (?:K[AC]SAN: [\w-]+|sleeping function called|using \S+ in preemptible)))",
+        "", Place::kCaller);
+    add("warn", "^((?:BUG|UBSAN): [^:]+)", "", Place::kCaller);
+    return forms;
+  }();
+  return kForms;
+}
+
+const Form* FormOf(const LogLine& line) {
+  const auto form = std::ranges::find_if(
+      Forms(), [&](const Form& f) { return RE2::PartialMatch(line.message, f.opening); });
+  return form == Forms().end() ? nullptr : &*form;
+}
+
+std::optional<std::size_t> TrialOf(const LogLine& line) {
+  static const RE2 kMarker(RE2::QuoteMeta(guest::kTrialMarker) + R"((\d{1,9})\s*)");
+  std::size_t trial = 0;
+  if (!RE2::FullMatch(line.message, kMarker, &trial)) return std::nullopt;
+  return trial;
+}
+
+bool IsCut(const LogLine& line) { return line.message.starts_with("------------[ cut here ]"); }
+
+std::string WithoutParticulars(std::string text) {
+  static const RE2 kProcess(R"((?i)\b(comm|task|process)([:= ] ?)\S+[:/]\d+)");
+  static const RE2 kNumber(R"(0x[0-9a-fA-F]+|\b[0-9a-f]{8,}\b|\d+)");
+  RE2::GlobalReplace(&text, kProcess, R"(\1\2P)");
+  RE2::GlobalReplace(&text, kNumber, "N");
+  return Inert(Trim(text).substr(0, kTitleBytes));
+}
+
+// Without suffixes such as .isra.0, which come and go with the compiler's mood.
+std::string FunctionOf(std::span<const LogLine> report, Place place) {
+  static const RE2 kInstruction(R"(^(?:RIP: 0010:|WARNING: .* )(\w+)[\w.]*\+0x)");
+  static const RE2 kFrame(R"(^ +(\w+)[\w.]*\+0x)");
+  static const RE2 kMachinery(
+      R"(_*(dump_stack|show_|print_|check_|mark_|valid|lock_|lockdep|register_lock|raw_|spin_|)"
+      R"(do_raw_|mutex_|rt_mutex|rt_spin|rwsem_|down|up_|might_|kasan_|asan_|ubsan_|debug_|)"
+      R"(wait_for_co|(io_)?schedule($|_timeout|_preempt|_bug|_debug)).*|_*(io_)?schedule)");
+  bool in_trace = false;
+  for (const LogLine& line : report) {
+    std::string function;
+    if (place == Place::kInstruction && RE2::PartialMatch(line.message, kInstruction, &function)) {
+      return function;
+    }
+    in_trace = in_trace || line.message.starts_with("Call Trace:");
+    if (in_trace && RE2::PartialMatch(line.message, kFrame, &function) &&
+        !RE2::FullMatch(function, kMachinery)) {
+      return function;
+    }
+  }
+  return {};
+}
+
+std::string TitleOf(const Form& form, std::span<const LogLine> report) {
+  std::string title = form.name;
+  if (title.empty()) RE2::PartialMatch(report.front().message, form.opening, &title);
+  title = WithoutParticulars(title);
+  const std::string function = form.place == Place::kNone ? "" : FunctionOf(report, form.place);
+  return function.empty() ? title : title + " in " + function;
+}
+
+// One past the last line of the report that opens at `first`. `form` is null for a lone message.
+std::size_t EndOfReport(const std::vector<LogLine>& lines, std::size_t first, const Form* form) {
+  static const RE2 kDie(kDieLine);
+  const std::string kind = form != nullptr ? form->kind : "message";
+  if (kind == "panic") return lines.size();
+  bool awaits_die = kind == "oops" && !RE2::PartialMatch(lines[first].message, kDie);
+  bool traced = form == nullptr;
+  std::size_t end = first + 1;
+  for (; end < lines.size(); ++end) {
+    const LogLine& line = lines[end];
+    const LogLine& previous = lines[end - 1];
+    if (previous.message.starts_with("---[ end trace") || IsCut(line) || TrialOf(line)) break;
+    if (line.from_program != lines[first].from_program) break;
+    if (line.seconds && previous.seconds && *line.seconds - *previous.seconds > kPauseSeconds)
+      break;
+    if (awaits_die && RE2::PartialMatch(line.message, kDie)) {
+      awaits_die = false;
+    } else if (FormOf(line) != nullptr) {
+      break;
+    }
+    // After the stack, an error is news of its own; only RCU goes on.
+    const bool more_of_stall = kind == "rcu-stall" && line.message.starts_with("rcu: ");
+    if (traced && line.level && *line.level <= kErrorLevel && !more_of_stall) break;
+    traced = traced || Trim(line.message) == "</TASK>";
+  }
+  return end;
+}
+
+// Where "cut here" and a warning's own text begin, no earlier than `floor`.
+std::size_t StartOfReport(const std::vector<LogLine>& lines, std::size_t first, std::size_t floor) {
+  for (std::size_t start = first; start > floor && first - start < kLeadLines; --start) {
+    if (IsCut(lines[start - 1])) return start - 1;
+  }
+  return first;
+}
+
+// A long report keeps its head, and its stack if that comes later.
+std::string Excerpt(std::span<const LogLine> report) {
+  std::string text;
+  const auto add = [&](std::span<const LogLine> part, std::size_t most) {
+    for (const LogLine& line : part.first(std::min(most, part.size()))) text += line.shown + '\n';
+  };
+  const auto trace = std::ranges::find(report, "Call Trace:", &LogLine::message);
+  if (report.size() <= kExcerptLines || trace == report.end() ||
+      trace - report.begin() <= static_cast<std::ptrdiff_t>(kExcerptLines / 2)) {
+    add(report, kExcerptLines);
+  } else {
+    add(report, kExcerptLines / 2);
+    text += "...\n";
+    add({trace, report.end()}, kExcerptLines / 2 - 1);
+  }
+  return text;
+}
+
+// Whether this panic is only how the kernel ends after the splat before it.
+bool IsConsequence(const LogLine& panic, const Splat& before) {
+  const auto says = [&](const char* text) { return panic.message.find(text) != std::string::npos; };
+  if (before.kind == "message") return false;
+  return before.kind == "oops" || says("panic_on_warn") ||
+         (before.kind == "soft-lockup" && says("softlockup")) ||
+         (before.kind == "hung-task" && says("hung_task")) ||
+         (before.kind == "rcu-stall" && says("RCU Stall"));
+}
+
+// Errors that our own command line causes in a kernel that lacks a detector.
+bool IsOurOwnDoing(const LogLine& line) {
+  static const RE2 kAbsentDetector(
+      R"(Failed to set sysctl parameter '(kernel\.)?(hung_task|softlockup)_\w+=\d+': )"
+      "parameter not found");
+  return RE2::PartialMatch(line.message, kAbsentDetector);
+}
+
+std::deque<RE2> CompilePatterns(const std::vector<std::string>& patterns) {
+  std::deque<RE2> compiled;
+  for (const std::string& pattern : patterns) {
+    if (!compiled.emplace_back(pattern, RE2::Quiet).ok()) {
+      throw InputError("bad pattern '" + InertLine(pattern) + "': " + compiled.back().error());
+    }
+  }
+  return compiled;
+}
+
+bool AnyMatches(const std::deque<RE2>& patterns, const std::string& text) {
+  return std::ranges::any_of(patterns, [&](const RE2& re) { return RE2::PartialMatch(text, re); });
+}
+
+struct Sighting {
+  Splat splat;
+  bool allowed = false;
+};
+
+std::vector<Sighting> Sight(const std::vector<LogLine>& lines, const SplatRules& rules) {
+  const std::deque<RE2> allow = CompilePatterns(rules.allow);
+  const std::deque<RE2> deny = CompilePatterns(rules.deny);
+  std::vector<Sighting> sightings;
+  std::optional<std::size_t> trial;
+  std::size_t floor = 0;
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const LogLine& line = lines[at];
+    if (const auto next = TrialOf(line)) {
+      trial = next;
+      continue;
+    }
+    const Form* form = FormOf(line);
+    const bool error = line.level && *line.level <= kErrorLevel && !IsOurOwnDoing(line);
+    if (form == nullptr && !error && !AnyMatches(deny, line.message)) continue;
+
+    const bool panic = form != nullptr && form->kind == "panic";
+    if (panic) {
+      const auto cause = std::find_if(sightings.rbegin(), sightings.rend(),
+                                      [](const Sighting& s) { return s.splat.kind != "message"; });
+      if (cause != sightings.rend() && cause->splat.trial == trial &&
+          IsConsequence(line, cause->splat)) {
+        cause->splat.fatal = true;
+        break;
+      }
+    }
+    // What follows a lone message is shown with it, and still read for itself.
+    const std::size_t end = form != nullptr ? EndOfReport(lines, at, form) : at + 1;
+    const std::size_t shown_end = form != nullptr || !error ? end : EndOfReport(lines, at, form);
+    const std::size_t start = StartOfReport(lines, at, floor);
+    const std::span all(lines);
+    Splat splat{.kind = form != nullptr ? form->kind : "message",
+                .title = form != nullptr ? TitleOf(*form, all.subspan(at, end - at))
+                                         : WithoutParticulars(line.message),
+                .excerpt = Excerpt(all.subspan(start, shown_end - start)),
+                .trial = trial,
+                .fatal = panic};
+    const auto mentioned = [&](const std::deque<RE2>& patterns, std::size_t until) {
+      return AnyMatches(patterns, splat.title) ||
+             std::ranges::any_of(all.subspan(start, until - start),
+                                 [&](const LogLine& l) { return AnyMatches(patterns, l.message); });
+    };
+    const bool allowed = mentioned(allow, at + 1) && !mentioned(deny, end);
+    if (!splat.title.empty()) sightings.push_back({std::move(splat), allowed});
+    floor = end;
+    at = end - 1;
+  }
+  return sightings;
+}
+
+}  // namespace
+
+std::vector<Splat> FindSplats(std::string_view console, const SplatRules& rules) {
+  std::vector<LogLine> lines;
+  for (const std::string_view line : Lines(console)) lines.push_back(ParseLogLine(line));
+
+  std::vector<Splat> splats;
+  std::map<std::optional<std::size_t>, std::map<std::string, std::size_t>> seen;
+  for (auto& [splat, allowed] : Sight(lines, rules)) {
+    if (allowed && !splat.fatal) continue;
+    auto& titles = seen[splat.trial];
+    if (const auto first = titles.find(splat.title); first != titles.end()) {
+      splats[first->second].fatal |= splat.fatal;
+    } else if (splat.kind != "message" || titles.size() < kMessageLimit) {
+      titles[splat.title] = splats.size();
+      splats.push_back(std::move(splat));
+    }
+  }
+  return splats;
+}
+
+std::string ConsoleTail(std::string_view console) {
+  const std::vector<std::string_view> lines = Lines(console);
+  std::string tail;
+  for (const std::string_view line : std::span(lines).last(std::min(kTailLines, lines.size()))) {
+    tail += ParseLogLine(line).shown + '\n';
+  }
+  return tail;
+}
+
+}  // namespace kverdict

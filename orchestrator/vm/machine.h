@@ -1,0 +1,30 @@
+// The machine that a guest is given, in libvirt's and the kernel's words. Pure.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "vm/hypervisor.h"
+#include "vm/placement.h"
+
+namespace kverdict {
+
+// What differs between two boots of one request. None of it reaches the guest.
+struct Wiring {
+  std::string name;
+  std::filesystem::path emulator;
+  std::filesystem::path console, results;         // Files that QEMU writes the serial ports to.
+  std::optional<std::filesystem::path> keyboard;  // A file that it reads the console's input from.
+  std::string owner;  // "+uid:+gid", where a daemon would run QEMU as someone else.
+};
+
+// After this much guest time the kernel reports a soft lockup or a hung task, and panics.
+std::chrono::seconds LockupThreshold(Mode mode);
+
+std::string KernelCommandLine(const GuestShape& shape, Mode mode);
+
+std::string DomainXml(const BootRequest& request, const Placement& placement, const Wiring& wiring);
+
+}  // namespace kverdict

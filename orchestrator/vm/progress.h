@@ -1,0 +1,49 @@
+// Following a boot by the lines on its results port: is it hung, and were its trials disturbed?
+#pragma once
+
+#include <chrono>
+#include <string_view>
+#include <vector>
+
+#include "vm/hypervisor.h"
+#include "vm/placement.h"
+#include "vm/usage.h"
+
+namespace kverdict {
+
+class Progress {
+ public:
+  Progress(const BootRequest& request, Placement placement, const Usage& start);
+
+  // `results` arrived since the last call.
+  void Observe(std::string_view results, const Usage& now);
+
+  // Whether the guest has used up its allowance for the next line.
+  bool Hung() const;
+
+  // For how long QEMU has not run at all.
+  std::chrono::nanoseconds starved() const { return starved_; }
+
+  // Includes a trial that has not ended.
+  double disturbance() const;
+
+  const Usage& latest() const { return latest_; }
+
+ private:
+  bool InTrial() const;
+  std::chrono::nanoseconds Allowance() const;
+
+  GuestShape shape_;
+  Mode mode_;
+  std::vector<std::chrono::nanoseconds> time_limits_;
+  Placement placement_;
+  Usage latest_;
+  Usage trial_start_;
+  std::size_t lines_ = 0;
+  std::size_t bytes_ = 0;  // Since the last line, like `spent_`.
+  std::chrono::nanoseconds spent_{};
+  std::chrono::nanoseconds starved_{};
+  double disturbance_ = 0;
+};
+
+}  // namespace kverdict
