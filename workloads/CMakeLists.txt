@@ -1,0 +1,9 @@
+# Not a stage: sanitizers cannot link into static programs.
+add_library(workload_support STATIC flags.cc histogram.cc report.cc timing.cc)
+target_link_libraries(workload_support PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(workload_support PRIVATE -O2 -ffunction-sections)
+
+foreach(program cpuburner ebizzy forkbuild hotplug-loop ping-pong schbench)
+  string(REPLACE - _ source ${program})
+  kverdict_guest_program(${program} SOURCES ${source}.cc LIBRARIES workload_support)
+endforeach()

@@ -51,7 +51,7 @@ std::string RevisionAt(std::string_view words) {
       R"(|the|of|at|on|as|in|from|with|is|top|commit|id|tag|branch|tree|head|tip|current|latest|today's|)"
       R"(linux|linux-next|kernel|mainline|upstream|stable|master|main|git|\w+'s?|.*[/:].*)",
       RE2::Latin1);
-  static const RE2 punctuation(R"(^[("'`\[]+|[)"'`\],.;:!]+$)", RE2::Latin1);
+  static const RE2 punctuation(R"re(^[("'`\[]+|[)"'`\],.;:!]+$)re", RE2::Latin1);
   std::string found;
   for (std::string word : Words(Lower(words))) {
     if (word.starts_with("(\"")) break;  // A commit's subject.

@@ -54,16 +54,16 @@ LogLine ParseLogLine(std::string_view bytes) {
 }
 
 // What a report's title says after its name.
-enum class Place { kNone, kInstruction, kCaller };
+enum class Where { kNone, kInstruction, kCaller };
 
 struct Form {
-  Form(const char* kind_name, const char* pattern, const char* title_name, Place title_place)
+  Form(const char* kind_name, const char* pattern, const char* title_name, Where title_place)
       : kind(kind_name), opening(pattern), name(title_name), place(title_place) {}
 
   std::string kind;
   RE2 opening;
   std::string name;  // Empty: what `opening` captured.
-  Place place;
+  Where place;
 };
 
 constexpr const char* kDieLine = R"(^(?:Oops: )?([^,:]+?)(?:,.*)?: [0-9a-f]{4} \[#\d+\])";
@@ -73,33 +73,33 @@ constexpr const char* kDieLine = R"(^(?:Oops: )?([^,:]+?)(?:,.*)?: [0-9a-f]{4} \
 const std::deque<Form>& Forms() {
   static const std::deque<Form> kForms = [] {
     std::deque<Form> forms;
-    const auto add = [&](const char* kind, const char* opening, const char* name, Place place) {
+    const auto add = [&](const char* kind, const char* opening, const char* name, Where place) {
       forms.emplace_back(kind, opening, name, place);
     };
-    add("panic", "^(Kernel panic - not syncing: .*)", "", Place::kNone);
-    add("panic", "^(PANIC: early exception)", "", Place::kNone);
+    add("panic", "^(Kernel panic - not syncing: .*)", "", Where::kNone);
+    add("panic", "^(PANIC: early exception)", "", Where::kNone);
     add("oops", "^(BUG: kernel NULL pointer dereference|BUG: unable to handle page fault)", "",
-        Place::kInstruction);
-    add("oops", "^(kernel BUG) at ", "", Place::kInstruction);
-    add("oops", R"(^BUG: \w+ (stack guard page was hit))", "", Place::kNone);
-    add("oops", kDieLine, "", Place::kInstruction);
-    add("soft-lockup", "^(?:watchdog: )?BUG: (soft lockup)", "", Place::kNone);
-    add("hung-task", "^INFO: (task) .* blocked .*for more than", "hung task", Place::kCaller);
+        Where::kInstruction);
+    add("oops", "^(kernel BUG) at ", "", Where::kInstruction);
+    add("oops", R"(^BUG: \w+ (stack guard page was hit))", "", Where::kNone);
+    add("oops", kDieLine, "", Where::kInstruction);
+    add("soft-lockup", "^(?:watchdog: )?BUG: (soft lockup)", "", Where::kNone);
+    add("hung-task", "^INFO: (task) .* blocked .*for more than", "hung task", Where::kCaller);
     add("rcu-stall", R"(^(?:rcu: )?INFO: (rcu)\w* (?:self-)?detected (?:expedited )?stall)",
-        "RCU stall", Place::kNone);
+        "RCU stall", Where::kNone);
     add("warn", R"(^(WARNING): (?:CPU: \d+ PID: \d+ at |\S+ at .*CPU#\d))", "",
-        Place::kInstruction);
+        Where::kInstruction);
     add("lockdep",
         "^(?:WARNING|INFO|BUG): (possible .*(?:dependency|locking|inversion).*|inconsistent lock "
         "state|suspicious RCU usage|bad unlock balance|bad contention|held lock freed|lock held "
         "when returning|Nested lock was not taken|trying to register non-static key|.*-safe -> "
         R"(.*-unsafe lock order|spinlock [a-z ]+[a-z]\b|MAX_\w+ too low))",
-        "", Place::kCaller);
-    add("lockdep", "^WARNING: .* (still has locks held)", "", Place::kCaller);
-    add("lockdep", R"(^\[ BUG: (Invalid wait context))", "", Place::kCaller);
+        "", Where::kCaller);
+    add("lockdep", "^WARNING: .* (still has locks held)", "", Where::kCaller);
+    add("lockdep", R"(^\[ BUG: (Invalid wait context))", "", Where::kCaller);
     add("warn", R"(^(BUG: (?:K[AC]SAN: [\w-]+|sleeping function called|using \S+ in preemptible)))",
-        "", Place::kCaller);
-    add("warn", "^((?:BUG|UBSAN): [^:]+)", "", Place::kCaller);
+        "", Where::kCaller);
+    add("warn", "^((?:BUG|UBSAN): [^:]+)", "", Where::kCaller);
     return forms;
   }();
   return kForms;
@@ -129,7 +129,7 @@ std::string WithoutParticulars(std::string text) {
 }
 
 // Without suffixes such as .isra.0, which come and go with the compiler's mood.
-std::string FunctionOf(std::span<const LogLine> report, Place place) {
+std::string FunctionOf(std::span<const LogLine> report, Where place) {
   static const RE2 kInstruction(R"(^(?:RIP: 0010:|WARNING: .* )(\w+)[\w.]*\+0x)");
   static const RE2 kFrame(R"(^ +(\w+)[\w.]*\+0x)");
   static const RE2 kMachinery(
@@ -139,7 +139,7 @@ std::string FunctionOf(std::span<const LogLine> report, Place place) {
   bool in_trace = false;
   for (const LogLine& line : report) {
     std::string function;
-    if (place == Place::kInstruction && RE2::PartialMatch(line.message, kInstruction, &function)) {
+    if (place == Where::kInstruction && RE2::PartialMatch(line.message, kInstruction, &function)) {
       return function;
     }
     in_trace = in_trace || line.message.starts_with("Call Trace:");
@@ -155,7 +155,7 @@ std::string TitleOf(const Form& form, std::span<const LogLine> report) {
   std::string title = form.name;
   if (title.empty()) RE2::PartialMatch(report.front().message, form.opening, &title);
   title = WithoutParticulars(title);
-  const std::string function = form.place == Place::kNone ? "" : FunctionOf(report, form.place);
+  const std::string function = form.place == Where::kNone ? "" : FunctionOf(report, form.place);
   return function.empty() ? title : title + " in " + function;
 }
 

@@ -61,7 +61,7 @@ void InsertCopy(Members& members, const fs::path& guest_path, const fs::path& so
     Insert(members, guest_path, {.type = AE_IFLNK, .text = fs::read_symlink(source)});
   } else if (fs::is_directory(status)) {
     Insert(members, guest_path, {});
-    for (const fs::path child : fs::directory_iterator(source)) {
+    for (const fs::path& child : fs::directory_iterator(source)) {
       InsertCopy(members, guest_path / child.filename(), child, false);
     }
   } else {
