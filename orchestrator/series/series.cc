@@ -35,7 +35,8 @@ Chosen ReadSeriesFile(const fs::path& file, Unpacker& unpacker) {
 Chosen ReadSeriesFolder(const fs::path& folder, Unpacker& unpacker) {
   if (fs::is_regular_file(folder / "series")) return ReadSeriesFile(folder / "series", unpacker);
   const std::vector<fs::path> files = PatchFilesIn(folder);
-  if (files.empty()) throw InputError({folder.string()}, "holds no .patch, .diff or mail file");
+  if (files.empty())
+    throw InputError(Location{folder.string()}, "holds no .patch, .diff or mail file");
   CheckMailCount(files.size(), {folder.string()});
   std::vector<Mail> mails;
   for (const fs::path& file : files) {

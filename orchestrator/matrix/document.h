@@ -1,0 +1,48 @@
+// A matrix file with all that it includes, before any test is expanded.
+#pragma once
+
+#include "matrix/matrix.h"
+#include "matrix/value.h"
+
+namespace kverdict {
+
+// From a kernel's name in a file to its name in the whole matrix.
+using KernelNames = std::map<std::string, std::string>;
+
+struct TestEntry {
+  std::string name;
+  NodePtr body;  // Over its file's guest, trials, splats and params.
+  Location where;
+  std::shared_ptr<const KernelNames> kernels;
+};
+
+struct KernelEntry {
+  NodePtr body;
+  NodePtr defaults;  // Its file's source, config and make.
+  std::shared_ptr<const KernelNames> kernels;
+};
+
+struct Document {
+  std::string title;
+  std::map<std::string, KernelEntry> kernels;
+  std::vector<TestEntry> tests;
+};
+
+Document ReadDocument(const std::vector<std::filesystem::path>& files);
+
+// The name in the whole matrix. Throws InputError if the file knows no such kernel.
+std::string KernelNamed(const Value& name, const KernelNames& names);
+
+// Those of the document, and a control for each that is on trial.
+std::map<std::string, KernelSpec> ResolveKernels(const Document& document,
+                                                 const MatrixSettings& settings);
+
+std::size_t CountCells(const TestEntry& test);
+
+// `budget` is the work that loading may still do, in steps, jobs and metrics.
+std::vector<Cell> ExpandTest(const TestEntry& test, const MatrixSettings& settings,
+                             std::int64_t& budget);
+
+std::vector<std::string> TagsOf(const TestEntry& test);
+
+}  // namespace kverdict

@@ -1,0 +1,185 @@
+// The `jobs` of a test.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "matrix/draft.h"
+#include "matrix/quantity.h"
+#include "util/text.h"
+
+namespace kverdict {
+namespace {
+
+using guest::Nanos;
+
+// Quotes work as in a shell, and nothing else of one does.
+std::vector<std::string> SplitCommand(const Value& command) {
+  if (command.is(Node::Kind::kList)) return command.Texts();
+  const std::string text = command.Text();
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    char c = text[i];
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+      continue;
+    }
+    if (quote == 0 && std::string_view("|&;<>`$").find(c) != std::string_view::npos) {
+      command.Fail(fmt::format("'run' has no shell to give '{}' a meaning", c),
+                   "use 'script' instead, or put it in quotes");
+    }
+    if (c == '\\' && i + 1 < text.size() && (quote == 0 || (quote == '"' && text[i + 1] == '"'))) {
+      c = text[++i];
+    }
+    words.back() += c;
+  }
+  if (quote != 0) command.Fail(fmt::format("a {} is not closed", quote));
+  return words;
+}
+
+// From the flags that our workloads and the usual benchmarks take.
+std::optional<Nanos> GuessDuration(const std::vector<std::string>& argv) {
+  static const std::map<std::string, std::vector<std::string>> kFlags = {
+      {"cpuburner", {"--time", "--cpu-time"}},
+      {"cyclictest", {"-D", "--duration"}},
+      {"ebizzy", {"-S", "--seconds"}},
+      {"hotplug-loop", {"--time"}},
+      {"ping-pong", {"--time"}},
+      {"schbench", {"-r", "--runtime"}},
+      {"sleep", {"sleep"}},
+      {"stress-ng", {"-t", "--timeout"}}};
+  const auto flags = kFlags.find(argv[0]);
+  if (flags == kFlags.end()) return std::nullopt;
+  const auto flag = std::ranges::find_first_of(argv, flags->second);
+  if (argv.end() - flag < 2) return std::nullopt;
+  try {
+    return ParseDuration(ParseNumber(flag[1]) ? flag[1] + "s" : flag[1]);
+  } catch (const InputError&) {
+    return std::nullopt;  // The program will have its say.
+  }
+}
+
+void ReadCommand(ScenarioDraft& draft, const Fields& fields, guest::Job& job) {
+  for (const Value& program : fields.Items("programs")) {
+    AddGuestProgram(draft, program, program.Text());
+  }
+  if (const auto script = fields["script"]) {
+    if (fields["run"]) script->Fail("a job has 'run' or 'script', not both");
+    const std::string path = "/scripts/" + job.name;
+    AddScriptTools(draft, draft.scenario.trial.scripts[path] = script->Text());
+    job.argv = {"sh", "-e", path};
+    return;
+  }
+  const Value run = fields.Need("run");
+  job.argv = SplitCommand(run);
+  if (job.argv.empty()) run.Fail("the command is empty");
+  job.argv[0] = AddGuestProgram(draft, run, job.argv[0]);
+}
+
+JobReading ReadJobMetrics(ScenarioDraft& draft, const Fields& fields, const guest::Job& job) {
+  JobReading reading{.format = FindOutputFormat(job.argv[0]), .may_fail = fields.Flag("may_fail")};
+  if (const auto parser = fields["parser"]) {
+    std::vector<std::string> names;
+    for (const OutputFormat& format : OutputFormats()) names.push_back(format.name);
+    names.emplace_back("none");
+    reading.format = FindOutputFormat(names[parser->Choice("parser", names)]);
+  }
+  if (reading.format != nullptr && draft.checking) {
+    for (const auto& [name, unit] : reading.format->metrics) {
+      draft.catalog[job.name + "." + name] = unit;
+    }
+  }
+  for (const auto& [key, body] : fields.Entries("metrics")) {
+    const Fields metric(body, "a metric", {"pattern", "json", "unit"});
+    const auto [part, unit] = ReadExcerption(metric);
+    if (part.pattern.empty() == !metric["json"]) body.Fail("a metric has 'pattern' or 'json'");
+    reading.extractions.push_back({key.Name(), part.pattern, metric.Text("json"), part.scale});
+    if (!draft.catalog.emplace(job.name + "." + key.Name(), unit).second && draft.checking) {
+      key.Fail(fmt::format("'{}' is a metric of this program already", key.Name()));
+    }
+  }
+  return reading;
+}
+
+void ReadJob(ScenarioDraft& draft, const std::string& name, const Value& body) {
+  constexpr Nanos kUnknownDuration = std::chrono::seconds(5);
+  std::vector<std::string> keys = {"run",        "script", "programs", "env",    "cgroup", "start",
+                                   "background", "count",  "may_fail", "parser", "metrics"};
+  keys.insert(keys.end(), SchedulingKeys().begin(), SchedulingKeys().end());
+  const Fields fields(body, "a job", keys);
+  guest::Job job{.name = name,
+                 .scheduling = ReadScheduling(fields, draft.machine),
+                 .start = Nanos(),
+                 .background = fields.Flag("background")};
+  ReadCommand(draft, fields, job);
+  for (const auto& [key, value] : fields.Entries("env")) job.environment[key.Text()] = value.Text();
+  if (const auto cgroup = fields["cgroup"]) job.cgroup = ReadCgroupName(draft, *cgroup);
+  if (const auto start = fields["start"]) {
+    job.start.reset();
+    if (Lower(start->Text()) != "manual")
+      job.start = draft.chance.Duration(*start, "start " + name);
+  }
+  if (!job.background) {
+    const std::optional<Nanos> duration = GuessDuration(job.argv);
+    draft.open_ended |= !duration;
+    draft.scenario.estimate = std::max(
+        draft.scenario.estimate, job.start.value_or(Nanos()) + duration.value_or(kUnknownDuration));
+  }
+  draft.scenario.jobs.push_back(ReadJobMetrics(draft, fields, job));
+  draft.scenario.trial.jobs.push_back(std::move(job));
+}
+
+}  // namespace
+
+const std::vector<std::string>& SchedulingKeys() {
+  static const std::vector<std::string> kKeys = {"nice",    "policy",   "priority", "cpus",
+                                                 "runtime", "deadline", "period"};
+  return kKeys;
+}
+
+guest::Scheduling ReadScheduling(const Fields& fields, const Machine& machine) {
+  using guest::Policy;
+  guest::Scheduling scheduling;
+  if (const auto policy = fields["policy"]) {
+    scheduling.policy = static_cast<Policy>(
+        policy->Choice("policy", {"other", "batch", "idle", "fifo", "rr", "deadline"}));
+  }
+  if (const auto nice = fields["nice"]) scheduling.nice = nice->Integer(-20, 19);
+  if (const auto cpus = fields["cpus"]) scheduling.cpus = ReadCpus(*cpus, machine);
+  if (const auto priority = fields["priority"]) {
+    if (scheduling.policy != Policy::kFifo && scheduling.policy != Policy::kRoundRobin) {
+      priority->Fail("'priority' goes with the policies fifo and rr");
+    }
+    scheduling.priority = static_cast<int>(priority->Integer(1, 98));  // The agent has 99.
+  }
+  if (scheduling.policy == Policy::kDeadline) {
+    scheduling.runtime = fields.Need("runtime").Duration();
+    scheduling.period = fields.Need("period").Duration();
+    scheduling.deadline = fields["deadline"] ? fields["deadline"]->Duration() : scheduling.period;
+  } else if (fields["runtime"] || fields["period"] || fields["deadline"]) {
+    fields.whole().Fail("'runtime', 'deadline' and 'period' go with 'policy: deadline'");
+  }
+  return scheduling;
+}
+
+void ReadJobs(ScenarioDraft& draft, const Fields& test) {
+  for (const auto& entry : test.Entries("jobs")) {
+    if (entry.second.is(Node::Kind::kNull)) continue;
+    auto& members = draft.jobs[entry.first.Name()];
+    ForEachCopy(entry.first.Name(), entry.second, [&](const std::string& name, const Value& body) {
+      ClaimOwner(draft, entry.first, name);
+      ReadJob(draft, name, body);
+      members.push_back(name);
+      draft.jobs[name] = {name};
+    });
+  }
+}
+
+}  // namespace kverdict

@@ -1,0 +1,191 @@
+// The `kernels` of a matrix.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "matrix/document.h"
+#include "util/files.h"
+#include "util/text.h"
+
+namespace kverdict {
+namespace {
+
+constexpr const char* kDefaultSource = "linux-source-6.12";
+
+Source ReadSource(const Value& value) {
+  using Kind = Source::Kind;
+  if (value.is(Node::Kind::kMap)) {
+    const Fields fields(value, "a source", {"git", "ref", "image"});
+    if (const auto image = fields["image"]) return {Kind::kImage, image->Path()};
+    return {Kind::kGit, fields.Need("git").Path(), fields["ref"] ? fields.Text("ref") : "HEAD"};
+  }
+  const std::string text = value.Text();
+  if (text.starts_with("linux-source-") && text.find('/') == std::string::npos &&
+      text.find(".t") == std::string::npos) {
+    return {Kind::kPackage, {}, text};
+  }
+  if (const std::size_t hash = text.rfind('#'); hash != std::string::npos) {
+    const Value repository(MakeScalar(text.substr(0, hash), value.where()), {});
+    return {Kind::kGit, repository.Path(), text.substr(hash + 1)};
+  }
+  const fs::path path = value.Path();
+  return {fs::is_directory(path) ? Kind::kDirectory : Kind::kTarball, path};
+}
+
+fs::path ReadConfig(const Value& value, const fs::path& flavours) {
+  if (value.Text().find_first_of("./") != std::string::npos) return value.Path();
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(flavours)) names.push_back(entry.path().stem());
+  std::ranges::sort(names);
+  const fs::path beside = fs::path(value.where().file).parent_path() / value.Text();
+  if (std::ranges::count(names, value.Text()) == 0 && fs::is_regular_file(beside)) {
+    return value.Path();
+  }
+  return flavours / (names[value.Choice("flavour", names)] + ".config");
+}
+
+// Gives what `read` throws no place, since the text came from the command line.
+template <typename Read>
+auto ReadArgument(const std::string& text, Read read) {
+  constexpr std::string_view kPlace = "./argument";
+  try {
+    return read(Value(MakeScalar(text, {std::string(kPlace)}), {}));
+  } catch (const InputError& error) {
+    throw InputError(std::string(error.what()).substr(kPlace.size() + 2));
+  }
+}
+
+class KernelResolver {
+ public:
+  KernelResolver(const Document& document, const MatrixSettings& settings)
+      : document_(document), settings_(settings) {}
+
+  std::map<std::string, KernelSpec> All() {
+    std::vector<std::string> names;
+    for (const auto& entry : document_.kernels) names.push_back(entry.first);
+    for (const auto& [name, other] : settings_.rebound) {
+      for (const std::string& one : {name, other}) {
+        if (document_.kernels.contains(one)) continue;
+        throw InputError(fmt::format("--kernel: unknown kernel '{}'", InertLine(one)),
+                         DidYouMean(one, names));
+      }
+    }
+    for (const std::string& name : names) kernels_[name] = Resolve(name, 0);
+    return std::move(kernels_);
+  }
+
+ private:
+  Fields FieldsOf(const std::string& name) const {
+    return {Value(document_.kernels.at(name).body, {}),
+            "a kernel",
+            {"source", "image", "patches", "config", "make", "like", "base"}};
+  }
+
+  // Lays the kernel's own keys over `spec`.
+  KernelSpec Extended(KernelSpec spec, const Fields& fields) const {
+    if (const auto source = fields["source"]) spec.source = ReadSource(*source);
+    for (const Value& series : fields.Items("patches")) spec.patches.push_back(series.Path());
+    for (const Value& config : fields.Items("config")) {
+      spec.config.push_back(ReadConfig(config, settings_.flavours));
+    }
+    if (const auto make = fields["make"]; make && make->is(Node::Kind::kMap)) {
+      for (const auto& [key, value] : make->Entries()) {
+        spec.make.push_back(key.Text() + "=" + value.Text());
+      }
+    } else if (make) {
+      std::ranges::copy(make->Texts(), std::back_inserter(spec.make));
+    }
+    if (const auto image = fields["image"]) {
+      if (fields["source"] || fields["patches"] || fields["config"] || fields["make"]) {
+        image->Fail("an image is built already, so it takes no source, patches, config or make");
+      }
+      spec = {.source = {Source::Kind::kImage, image->Path()}};
+    }
+    spec.where = fields.whole().where();
+    return spec;
+  }
+
+  // What the file says, and the control that follows from it.
+  KernelSpec AsWritten(const std::string& name, int depth) {
+    const KernelEntry& entry = document_.kernels.at(name);
+    const Fields fields = FieldsOf(name);
+    if (depth > std::ssize(document_.kernels)) fields.whole().Fail("this kernel is like itself");
+    KernelSpec under{.source = {Source::Kind::kPackage, {}, kDefaultSource}};
+    if (const auto like = fields["like"]) {
+      under = Resolve(KernelNamed(*like, *entry.kernels), depth + 1);
+    } else {
+      under = Extended(under,
+                       Fields(Value(entry.defaults, {}), "a matrix",
+                              {"source", "config", "make", "guest", "trials", "splats", "params"}));
+    }
+    KernelSpec spec = Extended(under, fields);
+    if (const auto base = fields["base"]) {
+      spec.control = KernelNamed(*base, *entry.kernels);
+    } else if (name == kSubject) {
+      spec.control = kBase;
+    } else if (name != kBase && (fields["patches"] || !under.control.empty())) {
+      KernelSpec control = under.control.empty() ? under : Control(under.control, depth);
+      const std::vector<fs::path> patches = control.patches;
+      control = Extended(control, fields);
+      control.patches = patches;
+      control.control.clear();
+      spec.control = name + ".base";
+      kernels_.emplace(spec.control, control);
+    }
+    if (name == kBase) spec.control.clear();
+    return spec;
+  }
+
+  KernelSpec Control(const std::string& name, int depth) {
+    return document_.kernels.contains(name) ? Resolve(name, depth + 1) : kernels_.at(name);
+  }
+
+  // Rebinding changes how a kernel is built, never whether it is on trial.
+  KernelSpec Resolve(const std::string& name, int depth) {
+    KernelSpec spec = AsWritten(name, depth);
+    const std::string control = spec.control;
+    if (settings_.replaced.contains(name)) spec = settings_.replaced.at(name);
+    if (settings_.rebound.contains(name)) {
+      const std::string& other = settings_.rebound.at(name);
+      const auto replaced = settings_.replaced.find(other);
+      spec = replaced != settings_.replaced.end() ? replaced->second : Unbound(other, name);
+      // A splat is the subject's own only if a kernel of the same source and config lacks it.
+      if (!control.empty() && kernels_.contains(spec.control)) return spec;
+    }
+    spec.control = control;
+    return spec;
+  }
+
+  // `other` as it is without the rebinding of `name`, which it may be like.
+  KernelSpec Unbound(const std::string& other, const std::string& name) {
+    MatrixSettings settings = settings_;
+    settings.rebound.erase(name);
+    KernelResolver resolver(document_, settings);
+    KernelSpec spec = resolver.AsWritten(other, 0);
+    if (resolver.kernels_.contains(spec.control)) {
+      const std::string control = name + ".base";
+      kernels_[control] = resolver.kernels_.at(std::exchange(spec.control, control));
+    }
+    return spec;
+  }
+
+  const Document& document_;
+  const MatrixSettings& settings_;
+  std::map<std::string, KernelSpec> kernels_;
+};
+
+}  // namespace
+
+std::map<std::string, KernelSpec> ResolveKernels(const Document& document,
+                                                 const MatrixSettings& settings) {
+  return KernelResolver(document, settings).All();
+}
+
+Source ParseSource(const std::string& text) { return ReadArgument(text, ReadSource); }
+
+fs::path ParseConfig(const std::string& text, const fs::path& flavours) {
+  return ReadArgument(text, [&](const Value& value) { return ReadConfig(value, flavours); });
+}
+
+}  // namespace kverdict

@@ -1,0 +1,54 @@
+#include "matrix/matrix.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "matrix/document.h"
+#include "util/text.h"
+
+namespace kverdict {
+namespace {
+
+constexpr std::size_t kMostCells = 10000;
+constexpr std::int64_t kMostWork = 10'000'000;
+
+void SelectCells(const std::vector<std::string>& only, std::vector<Cell>& cells) {
+  std::set<std::string> known;
+  std::erase_if(cells, [&](const Cell& cell) {
+    std::vector<std::string> labels = cell.tags;
+    labels.insert(labels.end(), {cell.test, cell.id});
+    known.insert(labels.begin(), labels.end());
+    return std::ranges::find_first_of(labels, only) == labels.end();
+  });
+  for (const std::string& name : only) {
+    if (known.contains(name)) continue;
+    throw InputError(fmt::format("--only: unknown test, cell or tag '{}'", InertLine(name)),
+                     DidYouMean(name, {known.begin(), known.end()}));
+  }
+}
+
+}  // namespace
+
+Matrix LoadMatrix(const std::vector<std::filesystem::path>& files, const MatrixSettings& settings) {
+  const Document document = ReadDocument(files);
+  if (document.tests.empty())
+    throw InputError(Location{files.at(0), 1, 1}, "the matrix has no tests");
+  std::size_t cells = 0;
+  for (const TestEntry& test : document.tests) {
+    cells += CountCells(test);
+    if (cells <= kMostCells) continue;
+    throw InputError(test.where, fmt::format("with this test the matrix has {} cells, more than "
+                                             "the limit of {}",
+                                             cells, kMostCells));
+  }
+  Matrix matrix{document.title, ResolveKernels(document, settings)};
+  std::int64_t budget = kMostWork;
+  for (const TestEntry& test : document.tests) {
+    std::ranges::move(ExpandTest(test, settings, budget), std::back_inserter(matrix.cells));
+  }
+  if (!settings.only.empty()) SelectCells(settings.only, matrix.cells);
+  return matrix;
+}
+
+}  // namespace kverdict

@@ -1,0 +1,104 @@
+// A matrix, checked and expanded into cells.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "matrix/scenario.h"
+#include "matrix/shape.h"
+#include "matrix/source.h"
+#include "util/error.h"
+
+namespace kverdict {
+
+inline constexpr const char* kBase = "base";
+inline constexpr const char* kSubject = "subject";
+
+struct KernelSpec {
+  Source source;
+  std::vector<std::filesystem::path> patches;  // Each a series.
+  std::vector<std::filesystem::path> config;
+  std::vector<std::string> make;
+  // The kernel that shows whether a fault is this one's own. Empty if this one is not on trial.
+  std::string control;
+  Location where;
+};
+
+struct Machine {
+  GuestShape shape;
+  guest::CgroupVersion cgroup_version = guest::CgroupVersion::kV2;
+  std::optional<int> agent_cpu;
+
+  bool operator==(const Machine&) const = default;
+};
+
+struct Script;  // An arm's part of the YAML.
+
+struct Arm {
+  std::string name, kernel;
+  Machine machine;
+  guest::Nanos estimate{};
+  std::shared_ptr<const Script> script;
+};
+
+struct Criterion {
+  std::string text, why;
+  bool given = false;
+  std::vector<Mode> modes;  // Those in which it means something; empty: all.
+  Comparison comparison;
+};
+
+// An entry of `measure`. Its metrics are read from each arm in turn.
+struct Measure {
+  std::string name;
+  Expression expression;
+};
+
+struct Cell {
+  std::string id, test;
+  std::map<std::string, std::string> axes;
+  std::string title, promise, xfail;
+  std::vector<std::string> tags;
+  std::vector<Arm> arms;
+  std::vector<Criterion> criteria;
+  std::vector<Measure> measures;
+  int fewest_rounds = 0, most_rounds = 0;
+  std::vector<std::string> allowed_splats, denied_splats;
+  bool isolated = false;    // Shares no boot.
+  std::vector<Mode> modes;  // Those that it can run in; empty: all.
+
+  Mode mode = Mode::kVirtual;  // Chosen for this host.
+  std::string obstacle;        // Why it does not run.
+};
+
+struct Matrix {
+  std::string title;
+  std::map<std::string, KernelSpec> kernels;
+  std::vector<Cell> cells;
+};
+
+struct MatrixSettings {
+  std::filesystem::path workloads;  // The folder of our guest programs.
+  std::filesystem::path flavours;
+  std::vector<std::string> only;               // Tests, cells or tags; empty: all.
+  std::map<std::string, std::string> rebound;  // NAME is built as OTHER is.
+  std::map<std::string, KernelSpec> replaced;  // NAME is built so, whatever the file says.
+};
+
+// Several files count as one that includes them. Throws InputError.
+Matrix LoadMatrix(const std::vector<std::filesystem::path>& files, const MatrixSettings& settings);
+
+// Throws InputError, for a random choice that loading did not happen to make.
+Scenario Instantiate(const Arm& arm, std::uint64_t seed);
+
+// A Debian package, or a path from the current folder, with "#REF" for a git repository.
+Source ParseSource(const std::string& text);
+
+// A flavour's name, or a path from the current folder.
+std::filesystem::path ParseConfig(const std::string& text, const std::filesystem::path& flavours);
+
+}  // namespace kverdict

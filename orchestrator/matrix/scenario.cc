@@ -1,0 +1,233 @@
+#include "matrix/scenario.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "matrix/draft.h"
+#include "matrix/quantity.h"
+#include "util/files.h"
+#include "util/process.h"
+#include "util/text.h"
+
+namespace kverdict {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::int64_t kMostCopies = 1000;
+constexpr std::size_t kMostOwners = 4000;
+constexpr std::size_t kMostOwnerWindows = 20000;
+
+void ReadSettings(ScenarioDraft& draft, const Fields& test) {
+  std::vector<guest::Setting>& settings = draft.scenario.trial.settings;
+  for (const auto& [key, value] : test.Entries("sysctls")) {
+    std::string path = key.Text();
+    std::ranges::replace(path, '.', '/');
+    settings.push_back({"/proc/sys/" + path, value.Text()});
+  }
+  for (const Value& feature : test.Items("sched_features")) {
+    settings.push_back({"/sys/kernel/debug/sched/features", feature.Name()});
+  }
+  for (const auto& [key, value] : test.Entries("debugfs")) {
+    settings.push_back({"/sys/kernel/debug/" + key.Text(), value.Text()});
+  }
+}
+
+Catalog ReadProbes(ScenarioDraft& draft, const Fields& test) {
+  Catalog metrics;
+  for (const auto& [key, body] : test.Entries("probes")) {
+    const Fields fields(body, "a probe", {"read", "job", "key", "pattern", "unit", "level"});
+    guest::Probe probe{key.Name(), ReadGuestPath(draft, fields.Need("read"))};
+    if (probe.path.find("{pid}") != std::string::npos) {
+      probe.job = Members(fields.Need("job"), "job", draft.jobs).at(0);
+    }
+    ClaimOwner(draft, key, probe.name);
+    const auto [part, unit] = ReadExcerption(fields);
+    metrics[probe.name] = unit;
+    draft.scenario.trial.probes.push_back(probe);
+    draft.scenario.probes.push_back({part, fields.Flag("level")});
+  }
+  return metrics;
+}
+
+// Which job starts first decides where each is placed, so that is for the seed to say.
+void ShuffleJobs(Scenario& scenario) {
+  std::map<std::pair<std::uint64_t, std::string>, std::size_t> order;
+  const std::vector<guest::Job> jobs = std::move(scenario.trial.jobs);
+  const std::vector<JobReading> readings = std::move(scenario.jobs);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    order[{DeriveSeed(scenario.trial.seed, jobs[i].name), jobs[i].name}] = i;
+  }
+  scenario.trial.jobs = {};
+  scenario.jobs = {};
+  for (const auto& [draw, index] : order) {
+    scenario.trial.jobs.push_back(jobs[index]);
+    scenario.jobs.push_back(readings[index]);
+  }
+}
+
+void CheckManualJobs(const ScenarioDraft& draft) {
+  const guest::Trial& trial = draft.scenario.trial;
+  for (const guest::Job& job : trial.jobs) {
+    const auto starts = [&](const guest::Step& step) {
+      return step.action == guest::Action::kStart && step.job == job.name;
+    };
+    if (job.start || std::ranges::any_of(trial.steps, starts)) continue;
+    draft.script.body.Fail(fmt::format("no step starts the job '{}'", job.name));
+  }
+  if (!trial.jobs.empty() && trial.steps.empty() &&
+      std::ranges::all_of(trial.jobs, &guest::Job::background)) {
+    draft.script.body.Fail("the trial would end at once: all its jobs are in the background",
+                           "add a step such as 'sleep: 2s'");
+  }
+}
+
+}  // namespace
+
+const std::vector<std::string>& ArmKeys() {
+  static const std::vector<std::string> kKeys = {
+      "kernel", "guest",   "params", "random", "sysctls", "sched_features", "debugfs",
+      "files",  "cgroups", "jobs",   "probes", "steps",   "sample",         "timeout"};
+  return kKeys;
+}
+
+const std::vector<std::string>& TestKeys() {
+  static const std::vector<std::string> kKeys = [] {
+    std::vector<std::string> keys = ArmKeys();
+    keys.insert(keys.end(), {"title", "promise", "tags", "needs", "axes", "arms", "given", "accept",
+                             "measure", "trials", "splats", "xfail", "isolate"});
+    return keys;
+  }();
+  return kKeys;
+}
+
+void ClaimOwner(ScenarioDraft& draft, const Value& place, const std::string& name) {
+  if (name == "system" || name == "kernel") {
+    place.Fail(fmt::format("the name '{}' is reserved", name));
+  }
+  if (!draft.owners.insert(name).second) {
+    place.Fail(fmt::format("the name '{}' is taken", name),
+               "cgroups, jobs, probes, windows and values that are read each need their own");
+  }
+  if (draft.owners.size() > kMostOwners ||
+      draft.owners.size() * draft.scenario.windows.size() > kMostOwnerWindows) {
+    place.Fail(fmt::format("more than the limit of {} cgroups and jobs, or of {} times windows",
+                           kMostOwners, kMostOwnerWindows));
+  }
+}
+
+const std::vector<std::string>& Members(
+    const Value& name, const std::string& what,
+    const std::map<std::string, std::vector<std::string>>& all) {
+  const std::string text = name.Text();
+  if (const auto found = all.find(text); found != all.end()) return found->second;
+  std::vector<std::string> known;
+  known.reserve(all.size());
+  for (const auto& entry : all) known.push_back(entry.first);
+  name.Fail(fmt::format("unknown {} '{}'", what, text), DidYouMean(text, known));
+}
+
+void ForEachCopy(const std::string& name, const Value& body,
+                 const std::function<void(const std::string&, const Value&)>& read) {
+  const NodePtr count = FindField(body.node(), "count");
+  if (!count) return read(name, body);
+  const std::int64_t copies = Value(count, body.scope()).Integer(1, kMostCopies);
+  for (std::int64_t i = 0; i < copies; ++i) {
+    read(fmt::format("{}.{}", name, i),
+         body.In(Nest(body.scope(), {{"index", MakeScalar(std::to_string(i))}})));
+  }
+}
+
+std::vector<int> ReadCpus(const Value& value, const Machine& machine) {
+  const int last = machine.shape.vcpus - 1;
+  std::vector<int> cpus;
+  for (const Value& item : value.Items()) {
+    const auto number = [&](const std::string& text, int least) {
+      if (Lower(Trim(text)) == "last") return last;
+      return static_cast<int>(Value(MakeScalar(text, item.where()), {}).Integer(least, last));
+    };
+    for (const std::string& range : Split(item.Text(), ',')) {
+      const std::size_t dash = range.find('-');
+      const int first = number(range.substr(0, dash), 0);
+      for (int cpu = first; cpu <= number(range.substr(dash + 1), first); ++cpu)
+        cpus.push_back(cpu);
+    }
+  }
+  if (cpus.empty()) value.Fail("names no CPU");
+  return cpus;
+}
+
+std::string ReadPattern(const Value& pattern, std::optional<int> groups) {
+  if (const auto problem = PatternProblem(pattern.Text(), groups)) pattern.Fail(*problem);
+  return pattern.Text();
+}
+
+std::pair<Excerption, Unit> ReadExcerption(const Fields& fields) {
+  Excerption part{.key = fields.Text("key")};
+  if (const auto pattern = fields["pattern"]) {
+    if (!part.key.empty()) pattern->Fail("give 'key' or 'pattern', not both");
+    part.pattern = ReadPattern(*pattern, 1);
+  }
+  const auto name = fields["unit"];
+  const Quantity unit = name ? name->Parsed(ParseUnit) : Quantity{1};
+  part.scale = unit.value;
+  return {part, unit.unit};
+}
+
+ScenarioDraft ReadScenario(const Script& script, const Machine& machine, std::uint64_t seed,
+                           bool checking) {
+  ScenarioDraft draft{script, machine, Chance(seed), checking};
+  Value body = script.body;
+  body = body.In(Nest(body.scope(), {{"seed", MakeScalar(std::to_string(seed))}}));
+  if (const NodePtr random = FindField(body.node(), "random")) {
+    body = body.In(draft.chance.Draw(Value(random, body.scope())));
+  }
+  const Fields test(body, "a test", TestKeys());
+  const Fields needs(test["needs"].value_or(Value(std::make_shared<Node>(), {})), "'needs'",
+                     {"mode", "files", "programs"});
+  Scenario& scenario = draft.scenario;
+  guest::Trial& trial = scenario.trial;
+  trial.seed = seed;
+
+  for (const Value& program : needs.Items("programs")) {
+    if (!FindProgram(program.Text())) draft.missing_programs.push_back(program.Text());
+  }
+  for (const Value& file : test.Items("files")) {
+    const fs::path path = file.Path();
+    if (!scenario.payload.files.emplace(guest::kWorkDir / path.filename(), path).second) {
+      file.Fail(fmt::format("two files are named '{}'", path.filename().string()));
+    }
+  }
+  ReadSettings(draft, test);
+  ReadCgroups(draft, test);
+  for (const Value& file : needs.Items("files")) trial.needs.push_back(ReadGuestPath(draft, file));
+  ReadJobs(draft, test);
+  const Catalog probes = ReadProbes(draft, test);
+  if (const auto steps = test["steps"]) ReadSteps(draft, *steps);
+
+  trial.sample_interval = test["sample"] ? test["sample"]->Duration() : 50ms;
+  if (trial.sample_interval > 0ms && trial.sample_interval < 1ms) {
+    test["sample"]->Fail("samples are at least 1ms apart; 0 takes none");
+  }
+  trial.time_limit += (draft.open_ended ? 300s : 30s) + 3 * scenario.estimate;
+  if (const auto timeout = test["timeout"]) {
+    trial.time_limit = timeout->Duration();
+    if (trial.time_limit == 0s) timeout->Fail("a time limit must be above zero");
+  }
+  scenario.random = draft.chance.used();
+  if (checking) {
+    CheckManualJobs(draft);
+    ListMetrics(draft, probes);
+  }
+  return draft;
+}
+
+Scenario Instantiate(const Arm& arm, std::uint64_t seed) {
+  Scenario scenario = ReadScenario(*arm.script, arm.machine, seed, false).scenario;
+  ShuffleJobs(scenario);
+  return scenario;
+}
+
+}  // namespace kverdict
