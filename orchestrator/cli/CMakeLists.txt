@@ -1,0 +1,22 @@
+kverdict_stage(cli
+  SOURCES cache_command.cc doctor_command.cc installation.cc plan_command.cc progress.cc
+          run_command.cc stored_commands.cc
+  USES run reports)
+target_compile_definitions(kverdict_cli PUBLIC KVERDICT_VERSION="${PROJECT_VERSION}"
+                           PRIVATE KVERDICT_GUEST_DIR="${KVERDICT_GUEST_DIR}"
+                                   KVERDICT_DATA_DIR="${KVERDICT_DATA_DIR}")
+
+add_executable(kverdict main.cc)
+target_link_libraries(kverdict PRIVATE kverdict_cli CLI11::CLI11)
+target_compile_options(kverdict PRIVATE -O0)  # Optimising CLI11 takes longer than it ever saves.
+set_target_properties(kverdict PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+_kverdict_host_target(kverdict)
+add_dependencies(product kverdict)
+install(TARGETS kverdict DESTINATION bin)
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${KVERDICT_DATA_DIR})
+foreach(folder kernels matrices patches)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${KVERDICT_DATA_DIR}/${folder}
+       SYMBOLIC)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} DESTINATION ${KVERDICT_DATA_DIR})
+endforeach()

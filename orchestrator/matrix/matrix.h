@@ -42,6 +42,7 @@ struct Arm {
   std::string name, kernel;
   Machine machine;
   guest::Nanos estimate{};
+  std::string cargo;  // Names the user's programs and files; arms that differ here share no boot.
   std::shared_ptr<const Script> script;
 };
 

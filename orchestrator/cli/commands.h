@@ -1,0 +1,39 @@
+// The verbs. Each returns its exit status, or throws InputError or HostError.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "results/results.h"
+
+namespace kverdict {
+
+enum ExitStatus { kExitPass, kExitFail, kExitBadInput, kExitInconclusive, kExitError };
+
+ExitStatus ExitStatusOf(Verdict verdict);
+
+// As typed. An empty text is an option that was not given.
+struct RunOptions {
+  std::vector<std::string> matrices, only, kernels;
+  std::string mode = "auto", out, soak, connect;
+  std::uint64_t seed = 1;
+  int jobs = 0;  // 0: as many as fit.
+  bool resume = false, fresh = false, no_sandbox = false, verbose = false;
+  std::vector<std::string> command;
+};
+
+int RunCommand(const RunOptions& options);
+int PlanCommand(const RunOptions& options);
+
+int ReportCommand(const std::string& run, const std::string& format, bool verbose);
+int CompareCommand(const std::string& first, const std::string& second);
+int JudgeCommand(const std::string& run, const RunOptions& options);
+int ReplayTrialCommand(const std::string& run, const std::string& trial, bool gdb, bool trace,
+                       const std::string& connect);
+int SeriesCommand(const std::string& name, bool json);
+
+int CacheCommand(bool prune, const std::string& limit);
+int DoctorCommand();
+
+}  // namespace kverdict

@@ -1,0 +1,176 @@
+// The command line.
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <functional>
+
+#include "cli/commands.h"
+#include "util/error.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+
+namespace kverdict {
+namespace {
+
+class CommandLineParser {
+ public:
+  CommandLineParser() {
+    app_.set_version_flag("--version", "kverdict " KVERDICT_VERSION);
+    app_.require_subcommand(1);
+    app_.footer("Exit status: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 4 error.");
+    AddRunVerbs();
+    AddStoredVerbs();
+    AddHostVerbs();
+  }
+
+  int Run(int argc, char** argv) {
+    run_.command.assign(argv, argv + argc);
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? kExitPass : kExitBadInput;
+    }
+    return action_();
+  }
+
+ private:
+  CLI::App& Verb(const char* name, const char* summary, const std::function<int()>& action) {
+    return *app_.add_subcommand(name, summary)->callback([this, action] { action_ = action; });
+  }
+
+  static CLI::Option* Repeatable(CLI::App& verb, const char* name, std::vector<std::string>& values,
+                                 const char* type, const char* help) {
+    return verb.add_option(name, values, help)->allow_extra_args(false)->type_name(type);
+  }
+
+  void AddOnly(CLI::App& verb) {
+    Repeatable(verb, "--only", run_.only, "TEST", "Only this test, cell or tag; may be repeated");
+  }
+
+  void AddConnect(CLI::App& verb) {
+    verb.add_option("--connect", run_.connect, "Use a running libvirtd")->type_name("URI");
+  }
+
+  void AddVerbose(CLI::App& verb) {
+    verb.add_flag("-v,--verbose", run_.verbose, "Show every table, check and excerpt");
+  }
+
+  void AddPlanOptions(CLI::App& verb) {
+    AddOnly(verb);
+    verb.add_option("--mode", run_.mode, "How guests run (auto)")
+        ->transform(CLI::IsMember({"auto", "kvm", "tcg", "virtual"}, CLI::ignore_case));
+    verb.add_option("--seed", run_.seed, "All other seeds derive from it (1)")
+        ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 53).description(""));
+    verb.add_option("-j,--jobs", run_.jobs, "Guests or compilers at a time (all that fit)")
+        ->check(CLI::Range(1, 100000).description(""));
+    Repeatable(verb, "--kernel", run_.kernels, "NAME=OTHER", "Build NAME as OTHER is built");
+    verb.add_flag("--no-sandbox", run_.no_sandbox, "Build unconfined; only for patches you trust");
+  }
+
+  void AddRunOptions(CLI::App& verb) {
+    AddPlanOptions(verb);
+    verb.add_option("-o,--out", run_.out, "The run directory (a new one in kverdict-runs/)")
+        ->type_name("DIR");
+    verb.add_flag("--resume", run_.resume, "Carry on an unfinished run");
+    verb.add_flag("--fresh", run_.fresh, "Reuse no cached trial");
+    verb.add_option("--soak", run_.soak, "Keep trying new seeds for so long, such as 30min")
+        ->type_name("TIME");
+    AddConnect(verb);
+    AddVerbose(verb);
+  }
+
+  void AddRunVerbs() {
+    const auto add_matrix = [&](CLI::App& verb) {
+      verb.add_option("matrix", run_.matrices, "A YAML file, or a shipped one such as hotplug")
+          ->required()
+          ->expected(1)
+          ->allow_extra_args(false);
+    };
+    CLI::App& run = Verb("run", "Build, boot and judge a matrix", [&] { return RunCommand(run_); });
+    add_matrix(run);
+    AddRunOptions(run);
+    CLI::App& plan = Verb("plan", "Check a matrix, and list its cells, builds and time",
+                          [&] { return PlanCommand(run_); });
+    add_matrix(plan);
+    AddPlanOptions(plan);
+  }
+
+  void AddStoredVerbs() {
+    const auto add_run = [&](CLI::App& verb) {
+      verb.add_option("dir", first_, "A run directory")->required();
+    };
+    CLI::App& report = Verb("report", "Write a run's report to standard output",
+                            [&] { return ReportCommand(first_, Lower(format_), run_.verbose); });
+    add_run(report);
+    report.add_option("--format", format_, "text, html, mail, ktap, junit or kcidb (text)");
+    AddVerbose(report);
+
+    CLI::App& replay = Verb("replay", "Run a stored trial again, and say whether it matched", [&] {
+      return ReplayTrialCommand(first_, second_, gdb_, trace_, run_.connect);
+    });
+    add_run(replay);
+    replay.add_option("trial", second_, "A trial's id")->required();
+    replay.add_flag("--gdb", gdb_, "Wait for a debugger");
+    replay.add_flag("--trace", trace_, "Save the scheduler's tracepoints");
+    AddConnect(replay);
+
+    CLI::App& judge = Verb("judge", "Judge stored trials again under edited criteria",
+                           [&] { return JudgeCommand(first_, run_); });
+    add_run(judge);
+    judge.add_option("matrix", run_.matrices, "The edited matrix (the run's own)")->expected(0, 1);
+    judge.add_option("-o,--out", run_.out, "Keep the result as a new run directory")
+        ->type_name("DIR");
+    AddOnly(judge);
+    AddVerbose(judge);
+
+    CLI::App& compare = Verb("compare", "Set two runs side by side",
+                             [&] { return CompareCommand(first_, second_); });
+    add_run(compare);
+    compare.add_option("other", second_, "Another")->required();
+
+    CLI::App& series = Verb("series", "Show what is understood of a series",
+                            [&] { return SeriesCommand(first_, json_); });
+    series.add_option("series", first_, "An mbox, mail, diff, folder, git range, or -")->required();
+    series.add_flag("--json", json_, "As JSON");
+  }
+
+  void AddHostVerbs() {
+    Verb("doctor", "Say what is missing, and which mode auto picks", DoctorCommand);
+    CLI::App& cache = Verb("cache", "List the cache, or prune it",
+                           [&] { return CacheCommand(prune_ || first_ == "prune", second_); });
+    cache.add_option("action", first_, "What to do (list)")
+        ->check(CLI::IsMember({"list", "prune"}));
+    cache.add_flag("--prune", prune_, "The same as the action prune");
+    cache.add_option("--limit", second_, "Prune to this size, such as 5G")->type_name("SIZE");
+  }
+
+  CLI::App app_{"Says whether a kernel patch does what it claims, and whether it breaks anything.",
+                "kverdict"};
+  std::function<int()> action_;
+  RunOptions run_;
+  std::string first_, second_, format_ = "text";
+  bool gdb_ = false, trace_ = false, json_ = false, prune_ = false;
+};
+
+int Complain(const std::exception& error, const char* prefix, ExitStatus status) {
+  std::fprintf(stderr, "%s%s\n", prefix, Inert(error.what()).c_str());
+  return status;
+}
+
+}  // namespace
+}  // namespace kverdict
+
+int main(int argc, char** argv) {
+  using namespace kverdict;
+  try {
+    const int status = CommandLineParser().Run(argc, argv);
+    if (std::fflush(stdout) != 0) ThrowErrno("cannot write to standard output");
+    return status;
+  } catch (const InputError& error) {
+    return Complain(error, "", kExitBadInput);
+  } catch (const Interrupted& error) {
+    return Complain(error, "kverdict: ", kExitInconclusive);
+  } catch (const std::exception& error) {
+    return Complain(error, "kverdict: ", kExitError);
+  }
+}

@@ -1,0 +1,89 @@
+// The verbs that start from what is already on disk.
+#include <fmt/core.h>
+
+#include "build/cache.h"
+#include "cli/session.h"
+#include "reports/report.h"
+#include "results/store.h"
+#include "run/directory.h"
+#include "run/rejudge.h"
+#include "run/replay.h"
+#include "series/describe.h"
+#include "util/files.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+
+namespace kverdict {
+
+int ReportCommand(const std::string& run, const std::string& format, bool verbose) {
+  fmt::print("{}", RenderReport(format, LoadResults(run), {run, UseColour(stdout), verbose}));
+  return kExitPass;
+}
+
+int CompareCommand(const std::string& first, const std::string& second) {
+  fmt::print("{}", RenderComparison(LoadResults(first), LoadResults(second), UseColour(stdout)));
+  return kExitPass;
+}
+
+int JudgeCommand(const std::string& run, const RunOptions& given) {
+  const Results stored = LoadResults(run);
+  RunOptions options = given;
+  if (options.matrices.empty()) options.matrices = {stored.provenance.matrix};
+  if (options.only.empty()) options.only = stored.provenance.only;
+  const Results results = Rejudge(stored, PlanOf(options));
+  if (!options.out.empty()) {
+    CheckRunDirectory(options.out, false);
+    fs::create_directories(options.out);
+    for (const char* part : {"boots", "payloads", "trials"}) {
+      if (!fs::exists(fs::path(run) / part)) continue;
+      fs::copy(fs::path(run) / part, fs::path(options.out) / part, fs::copy_options::recursive);
+    }
+    SaveResults(results, options.out);
+  }
+  fmt::print("{}", RenderReport("text", results, {run, UseColour(stdout), options.verbose}));
+  return ExitStatusOf(results.verdict);
+}
+
+int ReplayTrialCommand(const std::string& run, const std::string& trial, bool gdb, bool trace,
+                       const std::string& connect) {
+  ReplaySettings settings{run, CacheDirectory(), trace};
+  if (gdb) {
+    settings.debug = [](const fs::path& socket, const fs::path& symbols) {
+      fmt::print(stderr,
+                 "The guest will wait for a debugger. In another terminal:\n  gdb{} -ex {}\n"
+                 "Set breakpoints with hbreak until the kernel has started.\n",
+                 fs::exists(symbols) ? " " + ShellQuote(symbols.string()) : "",
+                 ShellQuote("target remote " + socket.string()));
+    };
+  }
+  const auto hypervisor = OpenLibvirt({connect, settings.cache});
+  CatchInterrupts();
+  const Replayed replayed = Replay(trial, *hypervisor, settings);
+  const bool comparable = replayed.mode == Mode::kVirtual && !trace && !gdb;
+  if (replayed.differences.empty()) {
+    fmt::print("{} matched: every sample, all output and any splat came out the same\n",
+               InertLine(trial));
+  } else if (comparable) {
+    fmt::print("{} did not match\n", InertLine(trial));
+    for (const std::string& one : replayed.differences) fmt::print("  {}\n", InertLine(one));
+  } else {
+    fmt::print("{} ran again and differs, as it may {}\n", InertLine(trial),
+               replayed.mode != Mode::kVirtual ? "in real time" : "under a tracer or a debugger");
+  }
+  for (const std::string& splat : replayed.splats) fmt::print("splat: {}\n", InertLine(splat));
+  fmt::print("console: {}\n", InertLine((replayed.folder / kConsoleFile).string()));
+  if (replayed.traced)
+    fmt::print("trace: {}\n", InertLine((replayed.folder / "trace.txt").string()));
+  if (trace && !replayed.traced) {
+    throw HostError("there is no trace: the kernel lacks tracing, or the trial did not end");
+  }
+  return comparable && !replayed.differences.empty() ? kExitInconclusive : kExitPass;
+}
+
+int SeriesCommand(const std::string& name, bool json) {
+  const Series series = ReadSeries(name);
+  fmt::print("{}", json ? SeriesJson(series) : SeriesText(series));
+  return kExitPass;
+}
+
+}  // namespace kverdict

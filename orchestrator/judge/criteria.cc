@@ -1,0 +1,208 @@
+#include "judge/criteria.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "judge/statistics.h"
+#include "results/format.h"
+
+namespace kverdict {
+namespace {
+
+using CriterionKind = CriterionResult::Kind;
+
+// Nothing here is measured to better than a part in a thousand, and a count hides the spread of
+// what was rounded to it, which is that of a uniform unit interval.
+constexpr double kLeastRelativeDeviation = 0.001;
+constexpr double kRoundingDeviation = 0.29;
+constexpr double kArithmeticError = 1e-12;
+
+struct Observation {
+  const Round* round;
+  double value;
+  std::optional<double> lower, upper;
+
+  double Margin(bool above) const { return above ? *upper - value : value - *lower; }
+  double Nearest() const {
+    return std::min(lower ? Margin(false) : HUGE_VAL, upper ? Margin(true) : HUGE_VAL);
+  }
+};
+
+bool Within(const Comparison& comparison, const Observation& seen) {
+  const double slack = kArithmeticError * std::abs(seen.value);
+  const auto within = [&](const std::optional<Bound>& bound, bool above) {
+    return !bound || (bound->strict ? seen.Margin(above) > slack : seen.Margin(above) >= -slack);
+  };
+  return within(comparison.lower, false) && within(comparison.upper, true);
+}
+
+// Otherwise says why not in `gap`.
+std::optional<Observation> Observe(const Comparison& comparison, const Round& round,
+                                   std::string& gap) {
+  std::string cause;
+  const MetricLookup lookup = [&](const Expression& metric) -> std::optional<double> {
+    const Trial& trial = *round[metric.arm];
+    if (const auto found = trial.metrics.find(metric.metric); found != trial.metrics.end()) {
+      return found->second;
+    }
+    const auto withheld = trial.withheld.find(metric.metric);
+    cause = withheld == trial.withheld.end()
+                ? fmt::format("{} has no {}", trial.id, metric.metric)
+                : fmt::format("{} is not judged: {}", metric.metric, withheld->second);
+    return std::nullopt;
+  };
+  const auto limit = [&](const std::optional<Bound>& bound) {
+    return bound ? Evaluate(bound->limit, lookup) : std::nullopt;
+  };
+  const std::optional<double> value = Evaluate(comparison.value, lookup);
+  const Observation seen{&round, value.value_or(0), limit(comparison.lower),
+                         limit(comparison.upper)};
+  if (value && seen.lower.has_value() == comparison.lower.has_value() &&
+      seen.upper.has_value() == comparison.upper.has_value()) {
+    return seen;
+  }
+  if (gap.empty()) gap = cause.empty() ? "it divides by zero in " + round.back()->id : cause;
+  return std::nullopt;
+}
+
+Estimate SummariseBy(const std::vector<Observation>& observations, auto project,
+                     double risk = 0.005, double least_deviation = 0) {
+  std::vector<double> samples;
+  samples.reserve(observations.size());
+  for (const Observation& seen : observations) samples.push_back(project(seen));
+  return Summarise(samples, risk, least_deviation);
+}
+
+// Each bound must hold for itself, so the one that is less sure to decides.
+void DecideEstimate(const std::vector<Observation>& observations, double risk,
+                    CriterionResult& result) {
+  const Estimate size =
+      SummariseBy(observations, [](const Observation& seen) { return std::abs(seen.value); });
+  const double least_deviation = std::max(kLeastRelativeDeviation * size.mean,
+                                          result.unit == Unit::kCount ? kRoundingDeviation : 0);
+  for (const bool above : {false, true}) {
+    if (!(above ? result.upper : result.lower)) continue;
+    const Estimate margin = SummariseBy(
+        observations, [&](const Observation& seen) { return seen.Margin(above); }, risk,
+        least_deviation);
+    const auto worst = [](const Estimate& one) { return one.mean - one.half_width.value_or(0); };
+    const bool worse = !result.margin || (margin.mean < 0 || result.margin->mean < 0
+                                              ? margin.mean < result.margin->mean
+                                              : worst(margin) < worst(*result.margin));
+    if (!worse) continue;
+    result.margin = margin;
+    result.held = int(std::ranges::count_if(
+        observations, [&](const Observation& seen) { return seen.Margin(above) >= 0; }));
+  }
+  const Estimate& margin = *result.margin;
+  if (margin.n < 3) return;
+  if (margin.mean > *margin.half_width) result.outcome = Outcome::kHeld;
+  if (margin.mean < -*margin.half_width) result.outcome = Outcome::kBroken;
+  if (margin.min == 0 && margin.max == 0) {
+    result.reason = "every trial lies exactly on the bound; if that is meant, start with 'always'";
+  }
+}
+
+// Of the arms that the criterion names, one on trial if there is any.
+const Trial& Witness(const Comparison& comparison, const Evidence& evidence, const Round& round) {
+  const std::vector<const Expression*> metrics = MetricsIn(comparison);
+  const auto on_trial = std::ranges::find_if(metrics, [&](const Expression* metric) {
+    return !evidence.ControlOf(round[metric->arm]->kernel).empty();
+  });
+  return *round[(on_trial == metrics.end() ? metrics.front() : *on_trial)->arm];
+}
+
+}  // namespace
+
+Weighed Weigh(const Criterion& criterion, const Cell& cell, const Evidence& evidence,
+              std::span<const Round> rounds, double risk) {
+  constexpr std::array kKinds = {CriterionKind::kEstimate, CriterionKind::kInvariant,
+                                 CriterionKind::kSometimes};
+  const Comparison& comparison = criterion.comparison;
+  CriterionResult result{.text = criterion.text,
+                         .why = criterion.why,
+                         .clause = criterion.given ? CriterionResult::Clause::kGiven
+                                                   : CriterionResult::Clause::kAccept,
+                         .kind = kKinds.at(static_cast<std::size_t>(comparison.quantifier)),
+                         .unit = comparison.value.unit};
+  if (!criterion.modes.empty() && std::ranges::count(criterion.modes, cell.mode) == 0) {
+    result.outcome = Outcome::kSkipped;
+    result.reason = "it needs " + ToString(criterion.modes.front());
+    return {result};
+  }
+  std::string gap;
+  std::vector<Observation> observations;
+  for (const Round& round : rounds) {
+    if (const auto seen = Observe(comparison, round, gap)) observations.push_back(*seen);
+  }
+  result.reason = gap;
+  if (observations.empty()) return {result, !gap.empty()};
+
+  result.trials = static_cast<int>(observations.size());
+  result.held = int(std::ranges::count_if(
+      observations, [&](const Observation& seen) { return Within(comparison, seen); }));
+  result.value = SummariseBy(observations, [](const Observation& seen) { return seen.value; });
+  if (comparison.lower)
+    result.lower = SummariseBy(observations, [](auto& o) { return *o.lower; }).mean;
+  if (comparison.upper)
+    result.upper = SummariseBy(observations, [](auto& o) { return *o.upper; }).mean;
+  const Observation& worst = *std::ranges::min_element(observations, {}, [&](auto& seen) {
+    return std::pair(Within(comparison, seen), seen.Nearest());
+  });
+  const Trial& witness = Witness(comparison, evidence, *worst.round);
+  if (!Within(comparison, worst)) result.trial = witness.id;
+
+  if (result.kind == CriterionKind::kSometimes) {
+    if (result.held > 0) result.outcome = Outcome::kHeld;
+    result.reason.clear();
+    return {result};
+  }
+  if (result.kind == CriterionKind::kInvariant && result.held < result.trials) {
+    result.outcome = Outcome::kBroken;
+    result.reason = fmt::format("it was {} in {}, seed {}", FormatValue(worst.value, result.unit),
+                                witness.id, witness.seed);
+    return {result};
+  }
+  // The rounds that lack a metric may be the bad ones.
+  if (!gap.empty()) return {result, true};
+  if (result.kind == CriterionKind::kInvariant) {
+    result.outcome = Outcome::kHeld;
+  } else {
+    DecideEstimate(observations, risk, result);
+  }
+  return {result};
+}
+
+bool Confirmed(const CriterionResult& result, double risk) {
+  return result.outcome == Outcome::kBroken &&
+         SignTest(result.trials - result.held, result.trials) <= risk;
+}
+
+std::vector<CriterionResult> WeighChecks(const Cell& cell, const CellEvidence& evidence) {
+  std::vector<CriterionResult> results;
+  std::map<std::string, std::size_t> places;
+  for (const auto& trials : evidence.by_arm) {
+    for (const Trial* trial : trials) {
+      for (const Check& check : trial->checks) {
+        const std::string text = (cell.arms.size() > 1 ? trial->arm + ": " : "") + check.text;
+        const auto [place, fresh] = places.emplace(text, results.size());
+        if (fresh) {
+          results.push_back(
+              {.text = text, .kind = CriterionKind::kExact, .outcome = Outcome::kHeld});
+        }
+        CriterionResult& result = results[place->second];
+        ++result.trials;
+        result.held += check.held ? 1 : 0;
+        if (check.held || result.outcome == Outcome::kBroken) continue;
+        result.outcome = Outcome::kBroken;
+        result.reason = check.observed;
+        result.trial = trial->id;
+      }
+    }
+  }
+  return results;
+}
+
+}  // namespace kverdict

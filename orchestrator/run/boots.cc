@@ -1,0 +1,139 @@
+#include "run/boots.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "build/entry.h"
+#include "results/store.h"
+#include "util/sha256.h"
+
+namespace kverdict {
+namespace {
+
+constexpr const char* kBootFile = "boot.json";
+constexpr const char* kSealFile = "seal";
+
+std::string SealOf(const fs::path& folder) {
+  return Sha256OfParts({Sha256OfFile(folder / kConsoleFile), Sha256OfFile(folder / kReportFile),
+                        Sha256OfFile(folder / kBootFile)});
+}
+
+// Unset if it is absent or damaged.
+std::optional<BootRecord> OpenBoot(const fs::path& folder) {
+  for (const char* name : {kSealFile, kConsoleFile, kReportFile, kBootFile}) {
+    if (!fs::is_regular_file(folder / name)) return std::nullopt;
+  }
+  if (ReadFile(folder / kSealFile) != SealOf(folder)) return std::nullopt;
+  return LoadBoot(folder / kBootFile);
+}
+
+void CopyOutput(const fs::path& from, const fs::path& to) {
+  for (const char* name : {kConsoleFile, kReportFile}) {
+    WriteFileAtomically(to / name, ReadFile(from / name));
+  }
+}
+
+void SealBoot(const BootRecord& boot, const fs::path& folder) {
+  SaveBoot(boot, folder / kBootFile);
+  WriteFileAtomically(folder / kSealFile, SealOf(folder));
+}
+
+// What a stopwatch on the host ended, or what was cut short, may go otherwise next time.
+bool WorthKeeping(const BootRecord& boot, const fs::path& folder) {
+  return boot.end == "reset" ||
+         (boot.end == "powered-off" && guest::DecodeReport(ReadFile(folder / kReportFile)).done);
+}
+
+}  // namespace
+
+std::string Boots::PayloadFor(const std::vector<Scenario>& scenarios) {
+  Payload all;
+  for (const Scenario& scenario : scenarios) {
+    const Payload& one = scenario.payload;
+    all.workloads.insert(one.workloads.begin(), one.workloads.end());
+    all.programs.insert(one.programs.begin(), one.programs.end());
+    all.files.insert(one.files.begin(), one.files.end());
+    all.shell |= one.shell;
+  }
+  std::string contents = fmt::format("{} {}", all.shell, fmt::join(all.workloads, " "));
+  for (const auto* part : {&all.programs, &all.files}) {
+    for (const auto& [path, source] : *part) contents += "\n" + path + "\n" + source.string();
+  }
+  const std::lock_guard lock(mutex_);
+  if (payloads_.contains(contents)) return payloads_.at(contents);
+  const TempDir work(settings_.run / "payloads");
+  WriteInitramfs(FilesFor(all, settings_.programs), work.path() / "archive");
+  const std::string name = Sha256OfFile(work.path() / "archive").substr(0, 32) + ".cpio";
+  fs::rename(work.path() / "archive", settings_.run / "payloads" / name);
+  return payloads_[contents] = name;
+}
+
+BootRecord Boots::Execute(const BootInput& input, const Kernel& kernel, const fs::path& output) {
+  constexpr std::array kEnds = {"powered-off", "reset", "hung", "flooded"};
+  const TempDir scratch(output);
+  BootRequest request = PrepareBoot(input, kernel.image, settings_.run, scratch.path());
+  request.output = output;
+  const BootOutcome outcome = hypervisor_.Boot(request);
+  BootRecord boot{.mode = input.mode,
+                  .end = kEnds.at(static_cast<std::size_t>(outcome.end)),
+                  .wall_seconds = Seconds(outcome.wall_time).count(),
+                  .cpu_seconds = Seconds(outcome.cpu_time).count(),
+                  .disturbance = outcome.disturbance,
+                  .cmdline = outcome.cmdline,
+                  .hypervisor = hypervisor_.Fingerprint(input.shape, input.mode)};
+  for (const Pin& pin : outcome.pins) {
+    boot.pins.push_back({pin.thread, pin.cpus, Seconds(pin.waited).count()});
+  }
+  return boot;
+}
+
+BootRecord Boots::Obtain(const BootPlan& plan, const std::vector<Scenario>& scenarios,
+                         const Kernel& kernel, int attempt) try {
+  guest::Plan orders{plan.machine().cgroup_version, plan.machine().agent_cpu};
+  for (const Scenario& scenario : scenarios) orders.trials.push_back(scenario.trial);
+  const BootInput input{kernel.key,         kernel.image_digest,  PayloadFor(scenarios),
+                        EncodePlan(orders), plan.machine().shape, plan.mode(),
+                        plan.seed};
+  const std::string key =
+      KeyOf({input.image_digest, input.payload, input.plan, std::to_string(input.seed),
+             hypervisor_.Fingerprint(input.shape, input.mode)});
+  const std::string id =
+      Sha256OfParts({key, plan.kernel, plan.lead().id, std::to_string(attempt)}).substr(0, 16);
+  const fs::path folder = settings_.run / "boots" / id;
+  if (auto finished = OpenBoot(folder)) return *finished;
+  if (fs::exists(folder)) RemoveTree(folder);
+
+  // Only in virtual time is a boot a function of its input, and a replay exists to test that.
+  const bool cacheable = input.mode == Mode::kVirtual && plan.lead().purpose != Purpose::kReplay;
+  const fs::path entry = settings_.cache / "boots" / key;
+  TempDir work(settings_.run / "boots", "unfinished-");
+  std::optional<BootRecord> boot;
+  if (const Hold hold = cacheable && !settings_.fresh ? HoldEntry(entry) : nullptr) {
+    boot = OpenBoot(entry);
+    if (boot) CopyOutput(entry, work.path());
+    MarkUsed(entry);
+  }
+  const bool reused = boot.has_value();
+  if (!reused) boot = Execute(input, kernel, work.path());
+  boot->id = id;
+  boot->kernel = plan.kernel;
+  boot->reused = reused;
+  SaveBootInput(input, work.path());
+  SealBoot(*boot, work.path());
+  work.Publish(folder);
+
+  if (cacheable && !reused && WorthKeeping(*boot, folder)) {
+    const FileLock turn = TakeTurn(settings_.cache, "boots");
+    Draft draft(settings_.cache);
+    CopyOutput(folder, draft.path());
+    SealBoot(*boot, draft.path());
+    DiscardEntry(entry);
+    draft.Publish(entry, fmt::format("{} on {}", plan.lead().id, kernel.release), {});
+  }
+  return *boot;
+} catch (const fs::filesystem_error& error) {
+  throw HostError(error.what());
+}
+
+}  // namespace kverdict

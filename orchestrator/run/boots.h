@@ -1,0 +1,45 @@
+// Getting a boot's output into the run directory: found there, taken from the cache, or made.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "build/kernel.h"
+#include "results/results.h"
+#include "run/boot_input.h"
+#include "run/packing.h"
+
+namespace kverdict {
+
+struct BootSettings {
+  std::filesystem::path run, cache;
+  std::filesystem::path programs;  // The folder of our guest programs.
+  bool fresh = false;              // Take nothing from the cache.
+};
+
+class Boots {
+ public:
+  Boots(Hypervisor& hypervisor, BootSettings settings)
+      : hypervisor_(hypervisor), settings_(std::move(settings)) {}
+
+  // `scenarios` are those of the plan's trials. Safe to call from several threads.
+  // Throws HostError, InputError and Interrupted.
+  BootRecord Obtain(const BootPlan& plan, const std::vector<Scenario>& scenarios,
+                    const Kernel& kernel, int attempt);
+
+  std::filesystem::path FolderOf(const BootRecord& boot) const {
+    return settings_.run / "boots" / boot.id;
+  }
+
+ private:
+  std::string PayloadFor(const std::vector<Scenario>& scenarios);
+  BootRecord Execute(const BootInput& input, const Kernel& kernel,
+                     const std::filesystem::path& output);
+
+  Hypervisor& hypervisor_;
+  const BootSettings settings_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> payloads_;  // From what one holds to its archive's name.
+};
+
+}  // namespace kverdict

@@ -1,0 +1,27 @@
+// Running a plan to its verdict: build, then boot and judge in waves until nothing more is wanted.
+#pragma once
+
+#include "results/results.h"
+#include "run/events.h"
+#include "vm/hypervisor.h"
+
+namespace kverdict {
+
+struct RunSettings {
+  std::filesystem::path out;
+  std::filesystem::path programs;  // The folder of our guest programs.
+  BuildSettings build;
+  int guests = 1;  // Side by side, at most.
+  bool fresh = false, resume = false;
+  Seconds soak{};
+  Provenance provenance;  // Holds the seed.
+  Listener listener = [](const RunEvent&) {};
+  // Has the last word on the results, each time that they are saved.
+  std::function<void(Results&)> amend;
+};
+
+// An interruption gives results that are not `complete`. They are in settings.out too.
+// Throws InputError, and HostError if that directory cannot be written.
+Results RunPlan(const Plan& plan, Hypervisor& hypervisor, const RunSettings& settings);
+
+}  // namespace kverdict

@@ -1,0 +1,50 @@
+// What a run reports while it works. The engine prints nothing.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "run/plan.h"
+
+namespace kverdict {
+
+struct KernelProgress {
+  std::string kernel, phase;
+  std::optional<double> fraction;
+};
+
+struct KernelEnded {
+  std::string kernel, release;  // No release if it does not compile.
+  bool cached = false;
+};
+
+struct WaveBegun {
+  std::size_t boots = 0, trials = 0;
+  Seconds cost{};  // A guess at the host time of all its boots.
+  std::string purpose;
+};
+
+struct BootEnded {
+  std::string kernel, first_trial;
+  std::size_t trials = 0;
+  Seconds cost{};  // Its part of the wave's.
+  bool reused = false;
+};
+
+struct BootRepeated {
+  std::string first_trial, reason;
+};
+
+struct FaultSeen {
+  std::string trial, title;
+};
+
+using RunEvent =
+    std::variant<KernelProgress, KernelEnded, WaveBegun, BootEnded, BootRepeated, FaultSeen>;
+
+// Called from any thread, but never from two at once.
+using Listener = std::function<void(const RunEvent&)>;
+
+}  // namespace kverdict

@@ -1,0 +1,189 @@
+#include "run/interpret.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "run/reading.h"
+#include "util/text.h"
+#include "vm/console.h"
+
+namespace kverdict {
+namespace {
+
+Interpreted Blank(const BootPlan& plan, const std::vector<Scenario>& scenarios, std::size_t index) {
+  const WantedTrial& wanted = plan.trials[index];
+  const Cell& cell = *wanted.cell;
+  const Arm& arm = cell.arms[wanted.arm];
+  return {{.id = wanted.id,
+           .cell = cell.id,
+           .test = cell.test,
+           .arm = arm.name,
+           .kernel = plan.kernel,
+           .mode = cell.mode,
+           .seed = wanted.seed,
+           .purpose = wanted.purpose,
+           .round = wanted.round,
+           .input = InputDigest(cell, arm, scenarios[index]),
+           .position = static_cast<int>(index)}};
+}
+
+// The guest is not trusted to have answered the question that it was asked.
+bool Answers(const guest::TrialResult& result, const guest::Trial& order) {
+  const bool cut_short = result.refusal || result.timed_out || !result.missing.empty();
+  return std::ranges::equal(result.jobs, order.jobs, {}, &guest::JobResult::name,
+                            &guest::Job::name) &&
+         result.steps.size() <= order.steps.size() &&
+         (cut_short || (result.steps.size() == order.steps.size() && !result.samples.empty() &&
+                        result.samples.back().mark == guest::kEndMark));
+}
+
+void ReadResult(const Scenario& scenario, const guest::TrialResult& result, Interpreted& out) {
+  if (!Answers(result, scenario.trial)) {
+    out.trial.faults.push_back({Fault::Kind::kHost, "the guest's results do not fit its plan"});
+    return;
+  }
+  if (!result.missing.empty()) {
+    out.trial.faults.push_back({Fault::Kind::kLacking, "there is no " + result.missing.front()});
+    return;
+  }
+  ReadStepResults(scenario, result, out.trial, out.detail);
+  ReadJobResults(scenario, result, out.trial, out.detail);
+  MeasureSamples(scenario, result, out.trial);
+  out.detail.curves = DrawCurves(scenario, result);
+}
+
+class BootReader {
+ public:
+  BootReader(const BootPlan& plan, const std::vector<Scenario>& scenarios, const BootOutput& output,
+             const TraceDecoder& decode)
+      : plan_(plan),
+        scenarios_(scenarios),
+        output_(output),
+        decode_(decode),
+        report_(guest::DecodeReport(output.report)) {
+    FindEnding();
+  }
+
+  std::vector<Interpreted> Read() {
+    std::vector<Interpreted> all;
+    for (std::size_t i = 0; i < plan_.trials.size(); ++i) {
+      const bool reached = i < report_.trials.size() || Struck(i);
+      if (plan_.target ? i == *plan_.target : reached) all.push_back(ReadTrial(i, reached));
+    }
+    return all;
+  }
+
+ private:
+  bool Struck(std::size_t trial) const {
+    return (crash_ || trouble_) && victim_.value_or(trial) == trial;
+  }
+
+  std::optional<std::string> HostTrouble() const {
+    const GuestShape& shape = plan_.machine().shape;
+    if (output_.record.end == "flooded") return "the guest flooded its console or its results";
+    if (!report_.agent_failure.empty()) return "the agent failed: " + report_.agent_failure;
+    const bool left = !report_.trials.empty() && !report_.trials.back().leftover.empty();
+    if (!report_.done || (report_.trials.size() != plan_.trials.size() && !left)) {
+      return "the guest's results were cut short";
+    }
+    const bool limited = std::ranges::any_of(shape.cmdline, [](const std::string& word) {
+      return word.find("cpus=") != std::string::npos || word.find("nosm") != std::string::npos;
+    });
+    if (report_.cpus == shape.vcpus || limited) return std::nullopt;
+    return fmt::format("{} of {} vCPUs came online", report_.cpus, shape.vcpus);
+  }
+
+  // Whether the kernel died or the harness broke, and in which trial; in none means in all.
+  void FindEnding() {
+    const std::string& end = output_.record.end;
+    const std::vector<Splat> splats = FindSplats(output_.console);
+    if (report_.begun > 0) victim_ = std::min(report_.begun, plan_.trials.size()) - 1;
+    const auto fatal = std::ranges::find_if(splats, &Splat::fatal);
+    // A warning in a hot path floods the console, and is a finding all the same.
+    const bool drowned = end == "flooded" && std::ranges::any_of(splats, [&](const Splat& splat) {
+                           return splat.kind != "message" && splat.trial == victim_;
+                         });
+    crash_ = fatal != splats.end() || end == "reset" || end == "hung" || drowned;
+    if (fatal != splats.end()) {
+      if (fatal->trial < plan_.trials.size() && fatal->trial > victim_) victim_ = fatal->trial;
+    } else if (crash_ && !drowned) {
+      const char* when = output_.console.empty() ? " before the first console line"
+                         : !report_.ready        ? " while booting"
+                                                 : "";
+      silent_death_ = {Fault::Kind::kSplat,
+                       fmt::format("{}{}", end == "hung" ? "hang" : "reset", when),
+                       ConsoleTail(output_.console)};
+    }
+    if (crash_) return;
+    trouble_ = HostTrouble();
+    if (trouble_ && report_.done) {
+      victim_.reset();
+    } else if (trouble_ && report_.ready) {
+      victim_ = std::min(report_.trials.size(), plan_.trials.size() - 1);
+    }
+  }
+
+  Interpreted ReadTrial(std::size_t index, bool reached) {
+    Interpreted out = Blank(plan_, scenarios_, index);
+    Trial& trial = out.trial;
+    trial.boot = output_.record.id;
+    if (trouble_ && (Struck(index) || !reached)) {
+      trial.faults.push_back({Fault::Kind::kHost, *trouble_, ConsoleTail(output_.console)});
+      return out;
+    }
+    if (!reached && !crash_) {
+      trial.faults.push_back({Fault::Kind::kHost, "an earlier trial left the guest unfit"});
+      return out;
+    }
+    if (index < report_.trials.size()) ReadResult(scenarios_[index], report_.trials[index], out);
+
+    const Cell& cell = *plan_.trials[index].cell;
+    const bool crashed = crash_ && (Struck(index) || !reached);
+    const std::size_t faults = trial.faults.size();
+    for (const Splat& splat :
+         FindSplats(output_.console, {cell.allowed_splats, cell.denied_splats})) {
+      // A warning that is printed once may come in another trial when the boot is repeated.
+      if (!plan_.target && splat.trial.value_or(index) != index && !(crashed && splat.fatal))
+        continue;
+      if (std::ranges::count(trial.faults, splat.title, &Fault::title) > 0) continue;
+      trial.faults.push_back({Fault::Kind::kSplat, splat.title, decode_(splat.excerpt)});
+      out.certain_splat |= splat.kind == "oops" || splat.kind == "warn" ||
+                           splat.kind == "lockdep" || splat.kind == "panic";
+    }
+    if (silent_death_ && (crashed || plan_.target)) trial.faults.push_back(*silent_death_);
+    trial.metrics["kernel.splats"] = static_cast<double>(trial.faults.size() - faults);
+    trial.metrics["kernel.crashed"] = crashed ? 1 : 0;
+    return out;
+  }
+
+  const BootPlan& plan_;
+  const std::vector<Scenario>& scenarios_;
+  const BootOutput& output_;
+  const TraceDecoder& decode_;
+  const guest::Report report_;
+  bool crash_ = false;
+  std::optional<Fault> silent_death_;
+  std::optional<std::string> trouble_;
+  std::optional<std::size_t> victim_;
+};
+
+}  // namespace
+
+std::vector<Interpreted> Interpret(const BootPlan& plan, const std::vector<Scenario>& scenarios,
+                                   const BootOutput& output, const TraceDecoder& decode) {
+  return BootReader(plan, scenarios, output, decode).Read();
+}
+
+std::vector<Interpreted> Unbooted(const BootPlan& plan, const std::vector<Scenario>& scenarios,
+                                  const Fault& fault) {
+  std::vector<Interpreted> all;
+  for (std::size_t i = 0; i < plan.trials.size(); ++i) {
+    if (plan.target.value_or(i) != i) continue;
+    all.push_back(Blank(plan, scenarios, i));
+    all.back().trial.faults.push_back(fault);
+  }
+  return all;
+}
+
+}  // namespace kverdict

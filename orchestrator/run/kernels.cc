@@ -1,0 +1,65 @@
+#include "run/kernels.h"
+
+#include "util/sha256.h"
+
+namespace kverdict {
+
+void Kernels::Build(const std::string& name) {
+  if (built_.contains(name)) return;
+  settings_.on_progress = [&](const BuildProgress& progress) {
+    listener_(KernelProgress{name, progress.phase, progress.fraction});
+  };
+  try {
+    const auto outcome = BuildKernel(plan_.recipes.at(name), settings_);
+    if (const auto* failure = std::get_if<BuildFailure>(&outcome)) {
+      built_[name] =
+          Fault{failure->patched ? Fault::Kind::kBuild : Fault::Kind::kHost,
+                std::string(failure->patched ? "does not build: "
+                                             : "does not build, even without patches: ") +
+                    failure->summary,
+                failure->excerpt};
+    } else {
+      built_[name] = std::get<Kernel>(outcome);
+    }
+  } catch (const HostError& error) {
+    built_[name] = Fault{Fault::Kind::kHost, error.what()};
+  }
+  const Kernel* kernel = std::get_if<Kernel>(&built_.at(name));
+  listener_(kernel != nullptr ? KernelEnded{name, kernel->release, kernel->cached}
+                              : KernelEnded{name});
+}
+
+std::vector<KernelRecord> Kernels::Records() const {
+  std::vector<KernelRecord> records;
+  for (const auto& [name, outcome] : built_) {
+    const Kernel kernel =
+        std::holds_alternative<Kernel>(outcome) ? std::get<Kernel>(outcome) : Kernel{};
+    const Recipe& recipe = plan_.recipes.at(name);
+    KernelRecord& record = records.emplace_back(KernelRecord{.name = name,
+                                                             .key = kernel.key,
+                                                             .release = kernel.release,
+                                                             .source = kernel.source,
+                                                             .source_digest = kernel.source_digest,
+                                                             .config_digest = kernel.config_digest,
+                                                             .image_digest = kernel.image_digest,
+                                                             .compiler = kernel.compiler,
+                                                             .make = recipe.make,
+                                                             .notes = kernel.notes,
+                                                             .warnings = kernel.warnings,
+                                                             .cached = kernel.cached});
+    for (const Patch& patch : recipe.patches) {
+      record.patches.push_back({patch.subject, patch.author, patch.message_id, Sha256(patch.diff)});
+    }
+    for (const ConfigFile& config : recipe.config) record.config.push_back(config.path);
+  }
+  return records;
+}
+
+std::string Kernels::Decode(const std::string& name, const std::string& excerpt) {
+  const std::lock_guard lock(mutex_);
+  const auto [entry, fresh] = decoded_.try_emplace({name, excerpt}, excerpt);
+  if (fresh) entry->second = DecodeTrace(std::get<Kernel>(built_.at(name)), excerpt);
+  return entry->second;
+}
+
+}  // namespace kverdict

@@ -1,0 +1,37 @@
+// The kernels of a run, each built when it is first needed.
+#pragma once
+
+#include <mutex>
+
+#include "results/results.h"
+#include "run/events.h"
+
+namespace kverdict {
+
+class Kernels {
+ public:
+  Kernels(const Plan& plan, BuildSettings settings, Listener listener)
+      : plan_(plan), settings_(std::move(settings)), listener_(std::move(listener)) {}
+
+  // From one thread. Throws InputError and Interrupted; the host's trouble becomes a fault.
+  void Build(const std::string& name);
+
+  const std::variant<Kernel, Fault>& operator[](const std::string& name) const {
+    return built_.at(name);
+  }
+
+  std::vector<KernelRecord> Records() const;
+
+  // Remembers its answers, since reading a kernel's line numbers takes seconds. From any thread.
+  std::string Decode(const std::string& name, const std::string& excerpt);
+
+ private:
+  const Plan& plan_;
+  BuildSettings settings_;
+  Listener listener_;
+  std::map<std::string, std::variant<Kernel, Fault>> built_;
+  std::mutex mutex_;
+  std::map<std::pair<std::string, std::string>, std::string> decoded_;
+};
+
+}  // namespace kverdict

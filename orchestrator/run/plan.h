@@ -1,0 +1,43 @@
+// A matrix made ready for this host: each cell's mode, and each kernel's recipe.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "build/kernel.h"
+#include "matrix/matrix.h"
+#include "vm/host.h"
+
+namespace kverdict {
+
+using Seconds = std::chrono::duration<double>;
+
+struct Plan {
+  Matrix matrix;
+  std::map<std::string, Recipe> recipes;  // Of the kernels that arms name, and their controls.
+  std::string message_id;                 // Of the subject's series.
+  std::vector<std::string> caveats, notes;
+};
+
+// Kernels that the caller has made itself, in place of those that the matrix describes.
+using Recipes = std::map<std::string, Recipe>;
+
+// `mode` is unset for auto. Reads the series, and builds nothing. Throws InputError.
+Plan MakePlan(Matrix matrix, const Host& host, std::optional<Mode> mode,
+              const std::filesystem::path& flavours, const Recipes& ready = {});
+
+Recipe RecipeOf(const KernelSpec& spec, const std::filesystem::path& flavours);
+
+// Those of the arms that will run, in the order to build them.
+std::vector<std::string> KernelsToBuild(const Plan& plan);
+
+// How many of its guests the host runs side by side, at most.
+int Parallelism(const Plan& plan, const Host& host);
+
+// Names all that decides what a trial records, short of the kernel and the files in its guest.
+std::string InputDigest(const Cell& cell, const Arm& arm, const Scenario& scenario);
+
+}  // namespace kverdict
