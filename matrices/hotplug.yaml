@@ -1,3 +1,4 @@
+# CPU hotplug must neither let a group past its quota nor cost it runtime. See docs/series.md.
 version: 1
 title: hotplug-unthrottle
 source: linux-source-6.12
@@ -8,19 +9,52 @@ guest: {vcpus: 8, memory: 256M, resolution: coarse}
 
 tests:
   quota-under-hotplug:
+    title: quota under hotplug
+    promise: a group uses no more than its quota (Documentation/scheduler/sched-bwc.rst)
     axes: {threads: [8, 64]}
     arms:
-      calm: {kernel: base, jobs: {churn: null}}
-      before: {kernel: base}
-      after: {kernel: subject}
+      stock: {kernel: base, jobs: {churn: null}}
+      stock-hotplug: {kernel: base}
+      patched: {kernel: subject, jobs: {churn: null}}
+      patched-hotplug: {kernel: subject}
     cgroups:
       limited: {cpu.max: 50000 100000}
     jobs:
       work: {cgroup: limited, run: "ebizzy -t ${threads} -S 4"}
       churn: {run: hotplug-loop --cpu last, background: true}
-    measure: [churn.cycles, churn.cycle_time.mean, system.elapsed, limited.overrun, work.real]
+    measure: [limited.quota_ratio, limited.cpu_time]
     given:
-      - before.limited.quota_ratio > 1.15
-      - after.churn.cycles >= 20
+      - check: stock-hotplug.limited.quota_ratio > 1.15
+        why: the bug must show, by more than the patched kernel is allowed
+      - check: patched-hotplug.churn.cycles >= 20
+        why: the patched kernel must have met hotplug too
     accept:
-      - after.limited.quota_ratio <= 1.10
+      - check: always patched-hotplug.limited.quota_ratio <= 1.10
+        why: >
+          40 periods, part of one more and a 5 ms slice on each CPU make 1.045. The rest is for the
+          CPU that goes down, whose debt is forgiven on purpose.
+      - check: always patched.limited.quota_ratio <= 1.05
+        why: the same without hotplug
+      - check: patched-hotplug.limited.quota_ratio >= 0.95
+        why: the fix must not cure the overrun by starving the group
+
+  runtime-kept-under-hotplug:
+    title: runtime kept under hotplug
+    promise: a group that stays under its quota is not throttled (sched-bwc.rst)
+    arms:
+      stock: {kernel: base}
+      patched: {kernel: subject}
+    # Four CPUs' worth, a slice for each, and 10 ms to spare.
+    cgroups:
+      limited: {cpu.max: 430000 100000}
+    jobs:
+      work: {cgroup: limited, count: 4, cpus: "${index}", run: cpuburner --time 3s}
+      churn: {run: hotplug-loop --cpu last, background: true}
+    measure: [limited.nr_throttled, limited.throttled_time, limited.quota_ratio]
+    given:
+      - check: stock.limited.nr_throttled > 0
+        why: the bug must show
+      - patched.churn.cycles >= 20
+    accept:
+      - check: patched.limited.nr_throttled == 0
+        why: four pinned threads cannot use more than 400 ms in a period

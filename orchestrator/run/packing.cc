@@ -11,7 +11,7 @@ constexpr Seconds kLongestBoot{20};
 constexpr std::size_t kMostTrialsInBoot = 64;
 
 // Host seconds for a second of virtual time, by Resolution.
-constexpr std::array kSlowdowns = {0.5, 0.7, 1.3};
+constexpr std::array kSlowdowns = {0.3, 0.7, 1.5};
 
 const Arm& ArmOf(const WantedTrial& trial) { return trial.cell->arms[trial.arm]; }
 
@@ -73,7 +73,7 @@ BootPlan Repeat(const BootPlan& original, const WantedTrial& wanted) {
 }
 
 Seconds CostOf(const BootPlan& boot) {
-  Seconds cost(1.5 + 0.2 * boot.machine().shape.vcpus);
+  Seconds cost(2.3 + 0.25 * boot.machine().shape.vcpus);
   for (const WantedTrial& trial : boot.trials) cost += CostOfTrial(trial);
   return cost;
 }

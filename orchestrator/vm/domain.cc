@@ -86,7 +86,8 @@ void Domain::Attach() {
   const std::string cpus = Ask("query-cpus-fast");
   re2::StringPiece rest(cpus);
   for (pid_t thread = 0; RE2::FindAndConsume(&rest, kThread, &thread);) {
-    vcpu_threads_.push_back(thread);
+    // Where one thread runs all vCPUs, QEMU 7 names it only for the first.
+    vcpu_threads_.push_back(thread == 0 && !vcpu_threads_.empty() ? vcpu_threads_[0] : thread);
   }
   if (vcpu_threads_.empty()) throw HostError("QEMU names no vCPU thread: " + cpus);
   const std::string status = ReadAttribute(fmt::format("/proc/{}/status", vcpu_threads_.front()));

@@ -18,7 +18,7 @@ struct Pace {
 };
 
 // By Resolution.
-constexpr std::array<Pace, 3> kPaces = {{{4, std::chrono::microseconds(50)},
+constexpr std::array<Pace, 3> kPaces = {{{3, std::chrono::microseconds(400)},
                                          {3, std::chrono::microseconds(50)},
                                          {2, std::chrono::microseconds(20)}}};
 
@@ -131,7 +131,8 @@ std::string KernelCommandLine(const GuestShape& shape, Mode mode) {
       // Probes that cost time, or that fail on a busy host.
       "no_timer_check 8250.nr_uarts=2 cryptomgr.notests"};
   if (mode != Mode::kKvm) words.emplace_back("tsc=reliable mitigations=off");
-  if (mode == Mode::kVirtual) words.emplace_back("tsc_early_khz=1000000");
+  // vCPUs share one clock, so interrupts would seem to take a tenth of each busy CPU.
+  if (mode == Mode::kVirtual) words.emplace_back("tsc_early_khz=1000000 tsc=noirqtime");
   words.insert(words.end(), shape.cmdline.begin(), shape.cmdline.end());
   return fmt::format("{}", fmt::join(words, " "));
 }

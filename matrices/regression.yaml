@@ -1,0 +1,20 @@
+# What the scheduler promises, as tests for any patch. See docs/regression.md.
+#
+# A promise names its source: a file of the kernel's Documentation/, or a manual page.
+# Bounds assume the shipped flavours' tick of 1 ms, and the default bandwidth slice of 5 ms.
+version: 1
+title: regression
+source: linux-source-6.12
+kernels:
+  base: {}
+  subject: {patches: [../patches/hotplug-unthrottle]}
+guest: {vcpus: 4, resolution: coarse}
+include:
+  - regression/quota.yaml
+  - regression/hotplug.yaml
+  - regression/burst.yaml
+  - regression/interface.yaml
+  - regression/shares.yaml
+  - regression/classes.yaml
+  - regression/accounting.yaml
+  - regression/placement.yaml

@@ -1,0 +1,168 @@
+# Counters against each other and against the clock. They are read a tick late at most, and
+# /proc/stat rounds to 10 ms; a tolerance of 2% of a second covers either.
+anchors:
+  hog: &hog {run: cpuburner, background: true, cpus: 1}
+  watch: &watch [{sleep: 200ms..300ms}, {window: steady, for: 1s}]
+  some: &some {pattern: '^some .*total=(\d+)', unit: us}
+  full: &full {pattern: '^full .*total=(\d+)', unit: us}
+
+tests:
+  throttle-counters:
+    title: periods, throttled periods and throttled time agree with the clock
+    promise: sched-bwc.rst, statistics; cgroup-v2.rst, cpu.stat is in microseconds
+    tags: [accounting, quick]
+    axes: {cgroup: [v1, v2]}
+    guest: {cgroup: "${cgroup}"}
+    cgroups:
+      limited: {quota: 20ms, period: 50ms}
+      ample: {quota: 100ms, period: 50ms}
+      resting: {quota: 20ms, period: 50ms}
+    jobs:
+      pair: {run: cpuburner, background: true, cgroup: limited, count: 2, cpus: "${index}"}
+      one: {<<: *hog, cgroup: ample, cpus: 2}
+    steps: *watch
+    accept:
+      - always steady.limited.nr_periods == 20 +- 1
+      - always steady.limited.nr_throttled == 20 +- 1
+      - check: steady.limited.throttled_time == 2 * 1s - 20 * 20ms +- 5%
+        why: summed over both CPUs; one throttle of the twenty may straddle the window's edge
+      - always steady.ample.nr_periods == 20 +- 1
+      - steady.ample.nr_throttled == 0
+      - steady.ample.throttled_time == 0
+      - check: steady.resting.nr_periods == 0
+        why: the period timer stops while a group is idle
+
+  throttled-time-is-inherited:
+    title: cpu.stat.local counts the time for which an ancestor held a group
+    promise: cgroup-v2.rst, cpu.stat.local (since 6.6)
+    tags: [accounting]
+    needs: {files: [outer/inner/cpu.stat.local]}
+    cgroups: {outer: {quota: 20ms, period: 50ms}, outer/inner: {}}
+    jobs: {work: {<<: *hog, cgroup: outer/inner}}
+    probes: {local: {read: outer/inner/cpu.stat.local, key: throttled_usec, unit: us}}
+    steps: *watch
+    accept:
+      - steady.local == 600ms +- 6%
+      - steady.outer.inner.throttled_time == 0
+
+  cpu-time-adds-up:
+    title: tasks, groups, their parent and the idle count all tell the same time
+    promise: cgroup-v2.rst, cpu.stat; cpuacct.rst; proc(5)
+    tags: [accounting, quick]
+    axes: {cgroup: [v1, v2]}
+    guest: {cgroup: "${cgroup}"}
+    cgroups: {outer: {}, outer/a: {}, outer/b: {}}
+    jobs:
+      whole: {cgroup: outer/a, cpus: 1, run: cpuburner --time 1s}
+      part: {cgroup: outer/b, cpus: 2, run: cpuburner --run 3ms --every 10ms --time 1s}
+    accept:
+      - whole.thread_cpu_time.max == 1s +- 2%
+      - outer.a.cpu_time == whole.thread_cpu_time.max +- 2%
+      - outer.b.cpu_time == part.thread_cpu_time.max +- 2%
+      - always outer.cpu_time == outer.a.cpu_time + outer.b.cpu_time +- 1ms
+      - outer.a.user + outer.a.system == outer.a.cpu_time +- 2%
+      - {check: outer.a.user > 0.9 * outer.a.cpu_time, why: the burner makes no system calls}
+      - system.cpu.2.idle == 1 - outer.b.cpus +- 0.03
+
+  cpu-time-of-other-classes:
+    title: real-time and deadline tasks are charged to their groups too
+    promise: cgroup-v2.rst, usage_usec is of all the group's processes
+    tags: [accounting]
+    cgroups: {rt: {}, dl: {}}
+    jobs:
+      a: {cgroup: rt, policy: fifo, run: cpuburner --cpu-time 400ms}
+      b: {cgroup: dl, policy: deadline, runtime: 5ms, period: 10ms, run: cpuburner --cpu-time 400ms}
+    accept:
+      - rt.cpu_time == 400ms +- 3%
+      - dl.cpu_time == 400ms +- 3%
+
+  cpu-time-stays-behind:
+    title: a task's past stays with the group that it leaves
+    promise: cgroup-v2.rst, stateful resources are not moved with a process
+    tags: [accounting]
+    cgroups: {first: {}, second: {}}
+    jobs: {work: {<<: *hog, cgroup: first}}
+    steps: [{at: 600ms}, {move: work, to: second}, {at: 1s}]
+    accept:
+      - first.cpu_time == 600ms +- 20ms
+      - second.cpu_time == 400ms +- 20ms
+
+  nice-time:
+    title: /proc/stat tells niced time from other user time
+    promise: proc(5)
+    tags: [accounting]
+    jobs: {usual: *hog, niced: {<<: *hog, cpus: 2, nice: 1}}
+    probes:
+      user-1: {read: /proc/stat, pattern: '^cpu1 (\d+)'}
+      nice-1: {read: /proc/stat, pattern: '^cpu1 \d+ (\d+)'}
+      nice-2: {read: /proc/stat, pattern: '^cpu2 \d+ (\d+)'}
+    steps: *watch
+    accept:
+      - always steady.user-1 == 100 +- 5
+      - steady.nice-1 == 0
+      - always steady.nice-2 == 100 +- 5
+
+  waiting-time:
+    title: two hogs on one CPU each run half the time and wait the other half
+    promise: sched-stats.rst, /proc/PID/schedstat
+    tags: [accounting, quick]
+    needs: {files: [/proc/self/schedstat]}
+    jobs: {one: *hog, other: *hog}
+    probes:
+      ran: {read: "/proc/{pid}/schedstat", job: one, pattern: '^(\d+)', unit: ns}
+      waited: {read: "/proc/{pid}/schedstat", job: one, pattern: '^\d+ (\d+)', unit: ns}
+      runnable: {read: /proc/stat, key: procs_running, level: true}
+    steps: *watch
+    accept:
+      - steady.ran == 500ms +- 4%
+      - steady.waited == 500ms +- 4%
+      - check: 2.5 < steady.runnable < 4.5
+        why: the two, the reader, and now and then a kernel thread
+
+  pressure:
+    title: CPU pressure is the time that tasks wait, for a rival or for their quota
+    promise: accounting/psi.rst, some and full
+    tags: [accounting, quick]
+    needs: {files: [/proc/pressure/cpu]}
+    arms:
+      alone: {}
+      crowded: {jobs: {work: {run: cpuburner -t 2}}}
+      throttled: {cgroups: {outer/inner: {quota: 25ms, period: 100ms}}}
+    cgroups: {outer: {}, outer/inner: {}}
+    jobs: {work: {<<: *hog, cgroup: outer/inner}}
+    probes:
+      some: {<<: *some, read: outer/inner/cpu.pressure}
+      full: {<<: *full, read: outer/inner/cpu.pressure}
+      parent: {<<: *some, read: outer/cpu.pressure}
+      machine: {<<: *some, read: /proc/pressure/cpu}
+    steps: *watch
+    accept:
+      - alone.steady.some < 20ms
+      - crowded.steady.some == 1s +- 2%
+      - crowded.steady.full < 20ms
+      - crowded.steady.parent == 1s +- 2%
+      - {check: crowded.steady.machine > 800ms, why: CPUs count by how long they were not idle}
+      - throttled.steady.full == 750ms +- 3%
+
+  pressure-ends:
+    title: pressure stops when the tasks sleep, move away or exit
+    promise: accounting/psi.rst
+    tags: [accounting]
+    needs: {files: [/proc/pressure/cpu]}
+    cgroups: {group: {}}
+    jobs:
+      sleeper: {<<: *hog, cgroup: group}
+      mover: {<<: *hog, cgroup: group}
+      leaver: {<<: *hog, cgroup: group}
+      migrant: {<<: *hog, cgroup: group}
+    probes: {some: {<<: *some, read: group/cpu.pressure}}
+    steps:
+      - {window: crowded, for: 300ms..400ms}
+      - {signal: sleeper, with: STOP}
+      - {move: mover, to: /}
+      - stop: leaver
+      - {tune: migrant, cpus: 2}
+      - sleep: 50ms
+      - {window: calm, for: 1s}
+    given: [crowded.some > 250ms]
+    accept: [calm.some < 20ms]

@@ -1,0 +1,165 @@
+# Policies against one another. Tolerances are as in shares.yaml.
+anchors:
+  hog: &hog {run: cpuburner, background: true, cpus: 1}
+  waker: &waker {cpus: 1, start: 100ms, run: cpuburner --run 200us --every 7300us --time 1500ms}
+  watch: &watch [{sleep: 200ms..300ms}, {window: steady, for: 1500ms}]
+
+tests:
+  idle-gets-the-least:
+    title: SCHED_IDLE and cpu.idle get less than nice 19, but do not starve
+    promise: sched-design-CFS.rst, even weaker than nice 19; cgroup-v2.rst, cpu.idle
+    tags: [classes, quick]
+    cgroups: {idler: {cpu.idle: 1}}
+    jobs:
+      usual: *hog
+      by-policy: {<<: *hog, cpus: 2}
+      other: {<<: *hog, cpus: 2}
+      by-group: *hog
+    steps:
+      - sleep: 100ms
+      - {tune: by-policy, policy: idle}
+      - {move: by-group, to: idler}
+      - sleep: 100ms
+      - {window: steady, for: 4s}
+    accept:
+      - check: always 1ms < steady.by-policy.cpu_time < 4s * 3 / 1027 + 8ms
+        why: a weight of 3, and a slice and a tick at each end of the window
+      - always 1ms < steady.by-group.cpu_time < 4s * 3 / 1027 + 8ms
+
+  idle-yields-at-once:
+    title: a waking task does not wait for one that is idle by policy or group
+    promise: sched(7), SCHED_IDLE; cgroup-v2.rst, cpu.idle
+    tags: [classes, "${by.tag}"]
+    axes:
+      by:
+        policy: {policy: idle, group: /, tag: quick}
+        group: {policy: other, group: idler, tag: classes}
+    cgroups: {idler: {cpu.idle: 1}}
+    jobs:
+      humble: {<<: *hog, policy: "${by.policy}", cgroup: "${by.group}"}
+      waker: *waker
+    accept:
+      - check: waker.wakeup.p90 < 500us
+        why: to wait for the next tick would make it 900 us
+
+  batch:
+    title: SCHED_BATCH gets a full share, but does not preempt when it wakes
+    promise: sched-design-CFS.rst, SCHED_BATCH does not preempt nearly as often
+    tags: [classes]
+    jobs:
+      usual: *hog
+      waker: {<<: *waker, policy: batch}
+      rival: {<<: *hog, cpus: 2}
+      batch: {<<: *hog, cpus: 2, policy: batch}
+    steps: *watch
+    accept:
+      - steady.batch.cpus == 0.5 +- 5%
+      - check: waker.wakeup.p75 > 400us
+        why: it waits for a tick at least, which makes 750 us
+
+  yield-gives-way:
+    title: a task that keeps yielding leaves most of the CPU to its rival
+    promise: sched_yield(2)
+    tags: [classes]
+    jobs:
+      polite: {<<: *hog, run: cpuburner --yield}
+      usual: *hog
+    steps: *watch
+    accept:
+      - check: steady.usual.cpus > 0.48
+        why: yielding must never win more than an even share
+
+  realtime-beats-fair:
+    title: a real-time hog takes its CPU, but for the 5% that is kept for fair tasks
+    promise: sched-rt-group.rst, 0.05 s of each second is left to SCHED_OTHER
+    tags: [classes, quick]
+    jobs:
+      fair: {<<: *hog, nice: -20}
+      realtime: {<<: *hog, policy: fifo, start: 100ms}
+    splats: {allow: [RT throttling activated]}
+    steps: [{sleep: 1200ms}, {window: steady, for: 3s}]
+    accept:
+      - check: steady.fair.cpu_time == 150ms +- 55ms
+        why: it comes in lumps of 50 ms, and the window may cut one off
+
+  realtime-priorities:
+    title: the higher priority runs; equals take turns under SCHED_RR, and not under SCHED_FIFO
+    promise: sched(7)
+    tags: [classes, quick]
+    sysctls: {kernel.sched_rr_timeslice_ms: 20}
+    jobs:
+      low: {<<: *hog, policy: rr, priority: 10}
+      high: {<<: *hog, policy: rr, priority: 11}
+      round: {<<: *hog, policy: rr, count: 2, cpus: 2}
+      queue: {<<: *hog, policy: fifo, count: 2, cpus: 3}
+    splats: {allow: [RT throttling activated]}
+    steps: [{sleep: 100ms}, {window: steady, for: 600ms}, {tune: [low, high, round, queue], policy: other}]
+    accept:
+      - steady.low.cpu_time == 0
+      - check: always min(steady.round.*.cpu_time) >= 300ms - 2 * 20ms
+        why: half, less a turn at each end
+      - min(steady.queue.*.cpu_time) == 0
+
+  realtime-wakes-at-once:
+    title: a real-time task preempts fair tasks and lower priorities when it wakes
+    promise: sched(7), a runnable SCHED_FIFO thread always preempts at once
+    tags: [classes]
+    axes: {rival: [other, fifo]}
+    jobs:
+      busy: {<<: *hog, policy: "${rival}", start: 50ms}
+      waker: {<<: *waker, policy: fifo, priority: 50, start: 0, run: cpuburner --run 200us --every 3300us --time 800ms}
+    accept:
+      - check: waker.wakeup.p95 < 500us
+        why: to wait for the next tick would make it 950 us
+
+  realtime-spreads:
+    title: real-time tasks that are piled on one CPU move to free ones
+    promise: sched(7), the highest priorities run; they are pushed and pulled between CPUs
+    tags: [classes]
+    jobs: {work: {<<: *hog, policy: fifo, count: 3, run: cpuburner --run 8ms --every 10ms}}
+    steps: [{sleep: 100ms}, {tune: work, cpus: 0-3}, {sleep: 100ms}, {window: steady, for: 500ms}]
+    accept: [min(steady.work.*.cpus) > 0.8 * 0.95]
+
+  deadline-gets-its-runtime:
+    title: a deadline task gets its runtime in each period, and no more, whatever else runs
+    promise: sched-deadline.rst, the constant bandwidth server
+    tags: [classes, quick]
+    axes: {rivals: [other, fifo]}
+    jobs:
+      busy: {run: cpuburner, background: true, count: 4, cpus: "${index}", policy: "${rivals}", start: 50ms}
+      work: {run: cpuburner, background: true, policy: deadline, runtime: 6ms, period: 20ms}
+    steps: [{sleep: 100ms..120ms}, {window: steady, for: 600ms}, {tune: busy, policy: other}]
+    accept: [steady.work.cpu_time == 180ms +- 5%]
+
+  deadline-admission:
+    title: deadline tasks are admitted only while their bandwidth fits
+    promise: sched-deadline.rst, bandwidth management
+    tags: [classes, quick]
+    jobs:
+      work: {run: cpuburner --run 10us --every 1s, background: true, count: 5}
+    steps:
+      - sleep: 50ms
+      - {tune: work.0, policy: deadline, runtime: 30ms, deadline: 20ms, period: 100ms, errno: EINVAL}
+      - {tune: [work.0, work.1, work.2, work.3], policy: deadline, runtime: 80ms, period: 100ms}
+      - {tune: work.4, policy: deadline, runtime: 80ms, period: 100ms, errno: EBUSY}
+      - {offline: 3, errno: EBUSY}
+      - stop: work.0
+      - sleep: 200ms
+      - {tune: work.4, policy: deadline, runtime: 80ms, period: 100ms}
+
+  quota-spares-realtime:
+    title: cpu.max limits only the fair class
+    promise: cgroup-v2.rst, the bandwidth limit is for the normal scheduling policy
+    tags: [classes]
+    cgroups: {limited: {quota: 10ms, period: 100ms}}
+    jobs: {work: {<<: *hog, cgroup: limited, run: cpuburner --run 5ms --every 10ms}}
+    steps:
+      - sleep: 200ms..300ms
+      - {tune: work, policy: fifo}
+      - {window: realtime, for: 500ms}
+      - {tune: work, policy: other}
+      - sleep: 100ms
+      - {window: fair, for: 1s}
+    accept:
+      - realtime.work.cpus == 0.5 +- 10%
+      - fair.work.cpu_time == 100ms +- 5%

@@ -1,0 +1,161 @@
+anchors:
+  hog: &hog {run: cpuburner, background: true}
+  waker: &waker {start: 200ms, run: cpuburner --run 200us --every 7300us --time 1500ms}
+
+tests:
+  no-idle-beside-a-queue:
+    title: hogs that are piled on one CPU spread over all
+    promise: sched-domains.rst, each domain is balanced at intervals
+    tags: [placement, "${machine.tag}"]
+    axes:
+      machine:
+        flat: {topology: null, tag: quick}
+        smt: {topology: {threads: 2}, tag: placement}
+        caches: {topology: {caches: 2}, tag: placement}
+        nodes: {topology: {nodes: 2}, tag: placement}
+    guest: {topology: "${machine.topology}"}
+    jobs: {work: {<<: *hog, count: 4, cpus: 1}}
+    steps:
+      - sleep: 200ms..300ms
+      - {tune: work, cpus: 0-3}
+      - sleep: 500ms
+      - {window: spread, for: 500ms}
+    accept:
+      - check: min(spread.work.*.cpus) > 0.9
+        why: two that still shared a CPU would have 0.5
+
+  no-idle-beside-a-light-group:
+    title: tasks of very different weights still get a CPU each
+    promise: sched-domains.rst; idle CPUs are filled by task count, not by load (since 5.5)
+    tags: [placement]
+    cgroups: {light: {weight: 1}}
+    jobs:
+      heavy: {<<: *hog, nice: -15}
+      work: {<<: *hog, cgroup: light, count: 3, cpus: 1}
+    steps: [{sleep: 200ms..300ms}, {tune: work, cpus: 0-3}, {sleep: 500ms}, {window: spread, for: 500ms}]
+    accept: [min(spread.work.*.cpus) > 0.9]
+
+  load-is-evened-out:
+    title: eight hogs that start on one CPU end up two on each
+    promise: sched-domains.rst, load is balanced between busy CPUs too
+    tags: [placement, quick]
+    jobs:
+      resident: {<<: *hog, count: 4, cpus: "${index}"}
+      work: {<<: *hog, count: 4, cpus: 1}
+    steps: [{sleep: 200ms..300ms}, {tune: work, cpus: 0-3}, {sleep: 1s}, {window: even, for: 1s}]
+    accept:
+      - check: min(even.work.*.cpus) > 0.42
+        why: halfway between two on a CPU and three
+
+  idle-cpu-pulls-work:
+    title: a CPU that runs out of work takes some at once
+    promise: sched-stats.rst, balancing when a CPU is just becoming idle
+    tags: [placement, quick]
+    jobs:
+      visitor: {<<: *hog, cpus: 1, policy: fifo, run: cpuburner --run 7ms --every 14500us}
+      work: {<<: *hog, cpus: 1-2, run: cpuburner -t 3}
+    steps: [{sleep: 300ms}, {window: steady, for: 1500ms}]
+    accept:
+      - check: steady.system.cpu.1.idle < 5%
+        why: were it to wait for a periodic balance, it would idle for most of each gap
+
+  new-tasks-spread:
+    title: short jobs start on idle CPUs
+    promise: sched-domains.rst, balancing on fork and exec
+    tags: [placement, quick]
+    jobs: {work: {run: forkbuild -j 4 --phases 1 --units 150 --work 20ms --serial 1ms}}
+    accept:
+      - check: work.job_time.p75 < 1.5 * 20ms
+        why: three in four jobs have up to 25 ms of work; one that shared a CPU would take twice that
+      - {check: work.cpus > 3.3, why: a job's start and end leave its CPU idle for a part of each turn}
+
+  wakeup-finds-the-idle-cpu:
+    title: a task wakes on an idle CPU while there is one
+    promise: sched-domains.rst; the wake-up path looks for an idle CPU in the same cache
+    tags: [placement, quick]
+    jobs:
+      server: {run: schbench -m 1 -t 3 --batch 3 -c 3000 --spin cpu -R 300 -r 1.5}
+    accept:
+      - check: server.wakeup.p90 < 1500us
+        why: a worker that queued behind another would wait for up to its 3 ms
+
+  wakeup-beside-hogs:
+    title: a task that mostly sleeps is served within a slice, though every CPU is busy
+    promise: sched-eevdf.rst, the earliest eligible deadline runs
+    tags: [placement, quick]
+    jobs:
+      busy: {<<: *hog, count: 4, cpus: "${index}"}
+      waker: *waker
+    accept:
+      - {check: waker.wakeup.p90 < 3ms + 1ms, why: the hog's slice and a tick}
+      - waker.missed < 2
+
+  no-starvation:
+    title: each of eight hogs on one CPU runs in every round
+    promise: sched-design-CFS.rst and sched-eevdf.rst, base_slice_ns
+    tags: [placement, quick]
+    jobs: {work: {cpus: 1, run: cpuburner -t 8 --time 1500ms}}
+    accept:
+      - check: always work.max_gap < 2 * 8 * (3ms + 1ms)
+        why: two rounds of a slice and a tick each
+      - {check: work.thread_cpu_time.spread < 4 * (3ms + 1ms), why: two turns either way}
+      - check: work.involuntary_switches < 1500ms / 2ms
+        why: a slice is not cut to a single tick
+
+  affinity:
+    title: a task runs only where its mask allows, however idle the other CPUs are
+    promise: sched_setaffinity(2)
+    tags: [placement, quick]
+    jobs:
+      busy: {cpus: "1,3", run: cpuburner -t 5 --time 600ms}
+      sleepy: {cpus: "1,3", run: cpuburner -t 2 --run 500us --every 3ms --time 600ms}
+      moved: {<<: *hog, cpus: 0}
+    steps:
+      - sleep: 200ms
+      - {tune: moved, cpus: 1}
+      - {window: after, for: 300ms}
+    accept:
+      - busy.cpu_mask == 2 + 8
+      - always max(sleepy.cpus_seen, 2) == 2
+      - after.system.cpu.0.idle > 85%
+      - after.system.cpu.2.idle > 85%
+
+  cpuset-confines:
+    title: a cpuset holds its tasks, and moves them when it changes
+    promise: cgroup-v2.rst, cpuset.cpus; cgroup-v1/cpusets.rst
+    tags: [placement, quick]
+    axes: {cgroup: [v1, v2]}
+    guest: {cgroup: "${cgroup}"}
+    needs: {files: [fenced/cpuset.cpus]}
+    cgroups: {fenced: {cpus: 1-2}}
+    jobs:
+      work: {<<: *hog, cgroup: fenced, run: cpuburner -t 4}
+      joiner: {<<: *hog, cpus: 0}
+    steps:
+      - {move: joiner, to: fenced}
+      - {tune: work, cpus: 0, errno: EINVAL}
+      - sleep: 200ms
+      - {window: two, for: 400ms}
+      - set: {fenced: {cpus: 3}}
+      - {window: one, for: 400ms}
+    accept:
+      - two.fenced.cpus == 2 +- 5%
+      - one.fenced.cpus == 1 +- 5%
+      - one.system.cpu.3.idle < 5%
+
+  isolated-partition:
+    title: nothing is balanced into an isolated partition, or within it
+    promise: cgroup-v2.rst, cpuset.cpus.partition
+    tags: [placement]
+    needs: {files: [apart/cpuset.cpus.partition]}
+    cgroups: {apart: {cpus: 2-3}, rest: {cpus: 0-3}}
+    jobs: {work: {<<: *hog, run: cpuburner -t 4, start: manual}}
+    steps:
+      - {write: rest/cpuset.cpus, value: 0-1}
+      - {write: apart/cpuset.cpus.partition, value: isolated}
+      - {read: apart/cpuset.cpus.partition, expect: isolated}
+      - start: work
+      - sleep: 200ms
+      - {window: steady, for: 500ms}
+      - {write: apart/cpuset.cpus.partition, value: member}
+    accept: [steady.work.cpus == 2 +- 5%]

@@ -1,0 +1,247 @@
+# In a window of whole periods, a busy group gets as many quotas. Each CPU may begin or end the
+# window a tick in debt, or with part of a slice in hand; tolerances of 2% and 5% cover that.
+anchors:
+  hogs: &hogs {run: cpuburner -t 4, background: true}
+  hog: &hog {run: cpuburner, background: true}
+  watch: &watch [{sleep: 300ms..400ms}, {window: steady, for: 1s}]
+
+tests:
+  quota-delivered:
+    title: a quota is neither over- nor under-delivered
+    promise: sched-bwc.rst, a group may use up to quota in each period
+    tags: [quota, "${limits.tag}"]
+    axes:
+      limits:
+        least: {quota: 1ms, period: 100ms, allowed: 20ms, tag: quota}
+        shortest: {quota: 1ms, period: 1ms, allowed: 2s, tag: quota}
+        short: {quota: 5ms, period: 10ms, allowed: 1s, tag: quota}
+        half: {quota: 50ms, period: 100ms, allowed: 1s, tag: quick}
+        several: {quota: 250ms, period: 100ms, allowed: 5s, tag: quota}
+        longest: {quota: 500ms, period: 1s, allowed: 1s, tag: quota}
+      threads: [1, 16]
+    cgroups: {limited: {quota: "${limits.quota}", period: "${limits.period}"}}
+    jobs:
+      # Under the least quota, starting the threads would outlast the test.
+      work: {run: "cpuburner -t ${threads}", background: true}
+    sample: 20ms
+    steps:
+      - sleep: 100ms
+      - {move: work, to: limited}
+      - sleep: ${limits.period}
+      - sleep: 200ms..300ms
+      - {window: steady, for: 2s}
+    accept:
+      - check: always steady.limited.overrun <= ${vcpus} * (5ms + 1ms)
+        why: a slice and a tick for each CPU
+      - steady.limited.cpu_time == min(${threads} * 2s, ${limits.allowed}) +- 0.02 * ${limits.allowed} + ${vcpus} * 1ms
+
+  quota-on-v1:
+    title: cgroup v1 enforces the same quota
+    promise: sched-bwc.rst, cpu.cfs_quota_us and cpu.cfs_period_us
+    tags: [quota, quick]
+    guest: {cgroup: v1}
+    cgroups: {limited: {quota: 30ms, period: 50ms}}
+    jobs: {work: {<<: *hogs, cgroup: limited}}
+    steps: *watch
+    accept: [steady.limited.cpu_time == 600ms +- 2%]
+
+  quota-comes-each-period:
+    title: a throttled task waits for the next period, and no longer
+    promise: sched-bwc.rst, throttled threads run again when the quota is replenished
+    tags: [quota, quick]
+    cgroups: {limited: {quota: 20ms, period: 100ms}}
+    jobs: {work: {cgroup: limited, run: cpuburner --time 1s}}
+    accept:
+      - check: always work.max_gap == 80ms +- 3ms
+        why: the period less the quota, and a tick either way, with one to spare
+
+  quota-shared-among-cpus:
+    title: each CPU gets its part of a quota
+    promise: sched-bwc.rst, quota goes to the run queues in slices as they need it
+    tags: [quota]
+    cgroups: {limited: {quota: 100ms, period: 100ms}}
+    jobs: {work: {<<: *hog, count: 4, cpus: "${index}", cgroup: limited}}
+    steps: *watch
+    accept:
+      - check: min(steady.work.*.cpu_time) >= 10 * (25ms - 5ms)
+        why: a quarter of each period's quota, less a slice
+
+  quota-too-small-to-go-round:
+    title: when a refill cannot pay every CPU's debt, they take turns
+    promise: no queue starves on the throttled list (fixed in 4.19 and again in 5.8)
+    tags: [quota]
+    cgroups: {limited: {quota: 1ms, period: 10ms}}
+    jobs: {work: {<<: *hog, count: 4, cpus: "${index}"}}
+    steps: [{sleep: 100ms}, {move: work, to: limited}, {sleep: 200ms}, {window: steady, for: 2s}]
+    accept:
+      - check: min(steady.work.*.cpu_time) > 0.25 * mean(steady.work.*.cpu_time)
+        why: a starved queue gets nothing at all
+
+  quota-for-sleepers:
+    title: tasks that sleep often get the same quota as hogs
+    promise: sched-bwc.rst, all but 1 ms of an unused slice goes back to the pool
+    tags: [quota, quick]
+    cgroups: {limited: {quota: 50ms, period: 100ms}}
+    jobs:
+      work: {cgroup: limited, background: true, run: cpuburner -t 8 --run 700us --every 4ms --stagger 450us}
+    steps: *watch
+    accept: [steady.limited.cpu_time == 500ms +- 5%]
+
+  quota-slack-returns:
+    title: light sleepers on every CPU are not throttled by the slices that they drew
+    promise: sched-bwc.rst, all but 1 ms of an unused slice goes back to the pool
+    tags: [quota, quick]
+    sysctls: {kernel.sched_cfs_bandwidth_slice_us: 50000}
+    cgroups: {limited: {quota: 60ms, period: 100ms}}
+    jobs:
+      work: {cgroup: limited, background: true, run: cpuburner -t 4 --run 2ms --every 100ms --stagger 20ms}
+      other: {cgroup: limited, background: true, count: 3, cpus: "${index}", start: 0..100ms,
+              run: cpuburner --run 1500us --every 90ms}
+    steps: *watch
+    accept:
+      - check: always steady.limited.throttled_time < 10 * 10ms
+        why: one that meets another's slice waits for the 5 ms slack timer, never for the period
+
+  quota-slack-is-handed-on:
+    title: runtime that one CPU gives back reaches a CPU that is throttled
+    promise: sched-bwc.rst, all but 1 ms of an unused slice goes back to the pool
+    tags: [quota]
+    sysctls: {kernel.sched_cfs_bandwidth_slice_us: 80000}
+    cgroups: {limited: {quota: 90ms, period: 1s, deferred: true}}
+    jobs:
+      first: {cgroup: limited, cpus: 1, start: manual, run: cpuburner --cpu-time 30ms}
+      second: {cgroup: limited, cpus: 2, start: manual, run: cpuburner --cpu-time 40ms}
+    steps:
+      - create: limited
+      - {until: limited/cpu.stat, key: nr_periods, is: ">= 1"}
+      - start: first
+      - sleep: 5ms
+      - start: second
+    given: [always limited.throttled_time > 0]
+    accept:
+      - check: always second.wall_time < 200ms
+        why: it takes some 65 ms with the slack, and a whole second without
+
+  quota-slices-do-not-expire:
+    title: a group that wants less than its quota is not throttled, however many CPUs it wakes on
+    promise: sched-bwc.rst, once a slice is assigned to a CPU it does not expire (since 5.4)
+    tags: [quota]
+    sysctls: {kernel.sched_cfs_bandwidth_slice_us: 1000}
+    cgroups: {limited: {quota: 44ms, period: 10ms}}
+    jobs: {work: {<<: *hog, count: 4, cpus: "${index}", cgroup: limited}}
+    steps: *watch
+    accept: [steady.limited.nr_throttled == 0]
+
+  quota-nested:
+    title: a child is held to the lower of its own quota and its parent's
+    promise: sched-bwc.rst, hierarchical considerations
+    tags: [quota, "${case.tag}"]
+    axes:
+      case:
+        parent-binds: {parent: 40ms, child: max, tag: quick}
+        child-binds: {parent: 200ms, child: 40ms, tag: quota}
+        child-asks-more: {parent: 40ms, child: 200ms, tag: quota}
+    cgroups:
+      outer: {quota: "${case.parent}", period: 100ms}
+      outer/middle: {}
+      outer/middle/inner: {quota: "${case.child}", period: 100ms}
+    jobs: {work: {<<: *hogs, cgroup: outer/middle/inner}}
+    steps: *watch
+    accept: [steady.work.cpu_time == 400ms +- 5%]
+
+  quota-oversubscribed:
+    title: children that together ask for more than their parent has share it by weight
+    promise: sched-bwc.rst, hierarchical considerations
+    tags: [quota]
+    cgroups:
+      outer: {quota: 60ms, period: 100ms}
+      outer/heavy: {quota: 50ms, period: 100ms, weight: 200}
+      outer/light: {quota: 50ms, period: 100ms}
+    jobs:
+      a: {<<: *hog, cgroup: outer/heavy, cpus: 1}
+      b: {<<: *hog, cgroup: outer/light, cpus: 1}
+    steps: *watch
+    accept:
+      - steady.outer.cpu_time == 600ms +- 2%
+      - steady.a.cpu_time == 400ms +- 5%
+
+  quota-changed-while-throttled:
+    title: a write takes effect at once
+    promise: sched-bwc.rst, any update unthrottles a constrained group
+    tags: [quota, quick]
+    cgroups: {limited: {quota: 10ms, period: 1s}}
+    jobs: {work: *hogs}
+    steps:
+      - sleep: 100ms
+      - {move: work, to: limited}
+      - sleep: 100ms
+      - set: {limited: {quota: max}}
+      - {window: lifted, for: 200ms}
+      - set: {limited: {quota: 10ms, period: 1s}}
+      - sleep: 100ms
+      - set: {limited: {quota: 200ms, period: 1s}}
+      - {window: raised, for: 40ms}
+      - set: {limited: {quota: 20ms, period: 50ms}}
+      - sleep: 1100ms
+      - {window: lowered, for: 1s}
+    accept:
+      - lifted.limited.share > 90%
+      - check: raised.limited.share > 50%
+        why: a group that is left throttled gets nothing in 24 of 25 such windows
+      - lowered.limited.cpu_time == 400ms +- 2%
+
+  quota-follows-moves:
+    title: a task is limited from when it enters a group until it leaves
+    promise: cgroup-v2.rst, processes are migrated by writing to cgroup.procs
+    tags: [quota, quick]
+    cgroups: {limited: {quota: 20ms, period: 100ms}, free: {}}
+    jobs: {work: {<<: *hogs, cgroup: free}}
+    steps:
+      - sleep: 100ms..200ms
+      - {move: work, to: limited}
+      - sleep: 100ms
+      - {window: inside, for: 1s}
+      - {move: work, to: free}
+      - sleep: 100ms
+      - {window: outside, for: 500ms}
+    accept:
+      - inside.work.cpu_time == 200ms +- 5%
+      - outside.work.share > 90%
+
+  quota-covers-forks:
+    title: short-lived children are charged, and their slices are not lost
+    promise: cgroup-v2.rst, a child is born into its parent's cgroup
+    tags: [quota]
+    cgroups: {limited: {quota: 100ms, period: 100ms}}
+    jobs:
+      work: {cgroup: limited, background: true, run: forkbuild -j 6 --phases 1 --units 100000 --work 3ms}
+    steps: *watch
+    accept: [steady.limited.cpu_time == 1s +- 5%]
+
+  quota-leaves-the-rest:
+    title: a neighbour gets all that a throttled group may not use
+    promise: cgroup-v2.rst, limits; a throttled group is off the run queue
+    tags: [quota]
+    cgroups: {outer: {}, outer/limited: {quota: 10ms, period: 100ms}, outer/free: {}}
+    jobs:
+      work: {<<: *hog, cgroup: outer/limited, cpus: 1}
+      neighbour: {<<: *hog, cgroup: outer/free, cpus: 1}
+    steps: *watch
+    accept:
+      - steady.work.cpu_time == 100ms +- 5%
+      - steady.neighbour.cpu_time == 900ms +- 2%
+      - steady.outer.free.throttled_time == 0
+
+  quota-throttled-tasks-can-exit:
+    title: tasks that are killed while throttled end, and their group can be removed
+    promise: cgroup-v2.rst, a cgroup without live processes can be destroyed
+    tags: [quota]
+    cgroups: {outer: {quota: 5ms, period: 50ms}, outer/inner: {quota: 2ms, period: 20ms}}
+    jobs: {work: {<<: *hogs, cgroup: outer/inner}}
+    steps:
+      - sleep: 400ms..500ms
+      - {signal: work, with: KILL}
+      - {wait: work, timeout: 2s}
+      - sleep: 200ms
+      - remove: [outer/inner, outer]
+    accept: [always work.exit_code == 128 + 9]

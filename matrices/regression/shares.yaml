@@ -1,0 +1,172 @@
+# A task may be ahead of its share or behind it by about one slice of 3 ms. Against the CPU times
+# here that is under 3%, and tolerances are 5% unless they say otherwise.
+anchors:
+  hog: &hog {run: cpuburner, background: true, cpus: 1}
+  watch: &watch [{sleep: 200ms..300ms}, {window: steady, for: 1500ms}]
+
+tests:
+  nice-steps:
+    title: each step of nice is worth a factor of about 1.25, over the whole range
+    promise: sched-nice-design.rst, a step always has the same relative effect
+    tags: [shares, "${from.tag}"]
+    axes:
+      from:
+        "-20": {a: -20, b: -19, c: -18, d: -17, e: -16, f: -15, g: -14, h: -13, i: -12, j: -11, k: -10, tag: shares}
+        "-10": {a: -10, b: -9, c: -8, d: -7, e: -6, f: -5, g: -4, h: -3, i: -2, j: -1, k: 0, tag: shares}
+        "0": {a: 0, b: 1, c: 2, d: 3, e: 4, f: 5, g: 6, h: 7, i: 8, j: 9, k: 10, tag: quick}
+        "9": {a: 9, b: 10, c: 11, d: 12, e: 13, f: 14, g: 15, h: 16, i: 17, j: 18, k: 19, tag: shares}
+    # Each CPU holds a run of levels; the last of one run is the first of the next.
+    jobs:
+      a: {<<: *hog, nice: "${from.a}"}
+      b: {<<: *hog, nice: "${from.b}"}
+      c: {<<: *hog, nice: "${from.c}"}
+      d: {<<: *hog, nice: "${from.d}"}
+      d2: {<<: *hog, nice: "${from.d}", cpus: 2}
+      e: {<<: *hog, nice: "${from.e}", cpus: 2}
+      f: {<<: *hog, nice: "${from.f}", cpus: 2}
+      g: {<<: *hog, nice: "${from.g}", cpus: 2}
+      g2: {<<: *hog, nice: "${from.g}", cpus: 3}
+      h: {<<: *hog, nice: "${from.h}", cpus: 3}
+      i: {<<: *hog, nice: "${from.i}", cpus: 3}
+      j: {<<: *hog, nice: "${from.j}", cpus: 3}
+      k: {<<: *hog, nice: "${from.k}", cpus: 3}
+    steps: [{sleep: 200ms..300ms}, {window: w, for: 3s}]
+    params:
+      steps: >
+        w.a.cpus / w.b.cpus, w.b.cpus / w.c.cpus, w.c.cpus / w.d.cpus, w.d2.cpus / w.e.cpus,
+        w.e.cpus / w.f.cpus, w.f.cpus / w.g.cpus, w.g2.cpus / w.h.cpus, w.h.cpus / w.i.cpus,
+        w.i.cpus / w.j.cpus, w.j.cpus / w.k.cpus
+    accept:
+      - check: min(${steps}) > 1.20 / 1.05
+        why: the kernel's rounded weights are between 1.20 and 1.28 times apart
+      - max(${steps}) < 1.28 * 1.05
+
+  nice-extremes:
+    title: nice 19 gets 1.5% of a CPU beside nice 0
+    promise: sched-nice-design.rst
+    tags: [shares]
+    jobs: {usual: *hog, humble: {<<: *hog, nice: 19}}
+    steps: [{sleep: 500ms}, {window: steady, for: 4s}]
+    accept:
+      - check: steady.humble.cpu_time == 4s * 15 / 1039 +- 8ms
+        why: a slice and a tick at each end of the window
+
+  renice:
+    title: a new nice value counts at once, and old service is not held against a task
+    promise: setpriority(2); sched-eevdf.rst, lag is kept across a change of weight
+    tags: [shares, quick]
+    jobs: {one: *hog, other: *hog}
+    steps:
+      - sleep: 300ms..400ms
+      - {tune: one, nice: 5}
+      - {window: lowered, for: 1s}
+      - {tune: one, nice: -5}
+      - {window: raised, for: 1s}
+    accept:
+      - lowered.one.cpus == 335 / 1359 +- 5%
+      - raised.other.cpus == 1024 / 4145 +- 5%
+
+  weights-flat:
+    title: groups share a CPU by weight, however many threads they have
+    promise: cgroup-v2.rst, weights
+    tags: [shares, quick]
+    axes: {cgroup: [v1, v2]}
+    guest: {cgroup: "${cgroup}"}
+    cgroups: {light: {weight: 100}, middle: {weight: 200}, heavy: {weight: 500}}
+    jobs:
+      a: {<<: *hog, cgroup: light, run: cpuburner -t 6}
+      b: {<<: *hog, cgroup: middle, nice: 10}
+      c: {<<: *hog, cgroup: heavy}
+    steps: *watch
+    accept:
+      - steady.light.cpus == 1 / 8 +- 5%
+      - steady.middle.cpus == 2 / 8 +- 5%
+      - steady.heavy.cpus == 5 / 8 +- 5%
+
+  weights-deep:
+    title: in a tree, each level divides what the one above gave it
+    promise: cgroup-v2.rst, a parent's resource is distributed among its active children
+    tags: [shares, quick]
+    cgroups:
+      other: {}
+      top: {weight: 300}
+      top/asleep: {weight: 10000}
+      top/side: {}
+      top/mid: {weight: 200}
+      top/mid/low: {}
+      top/mid/low/x: {weight: 10}
+      top/mid/low/y: {weight: 30}
+    jobs:
+      o: {<<: *hog, cgroup: other}
+      s: {<<: *hog, cgroup: top/side}
+      x: {<<: *hog, cgroup: top/mid/low/x}
+      y: {<<: *hog, cgroup: top/mid/low/y}
+    steps: *watch
+    accept:
+      - steady.o.cpus == 1 / 4 +- 5%
+      - steady.s.cpus == 1 / 4 +- 5%
+      - steady.x.cpus == 1 / 8 +- 5%
+      - steady.y.cpus == 3 / 8 +- 5%
+
+  weights-across-cpus:
+    title: a group's weight is spread over the CPUs that it runs on, not repeated on each
+    promise: cgroup-v2.rst, weights are of the whole resource
+    tags: [shares, quick]
+    cgroups: {wide: {}, narrow: {}}
+    jobs:
+      many: {<<: *hog, cgroup: wide, count: 4, cpus: "${index}"}
+      one: {<<: *hog, cgroup: narrow}
+    steps: [{sleep: 500ms..600ms}, {window: steady, for: 1500ms}]
+    accept:
+      - check: steady.one.cpus == 0.8 +- 5%
+        why: a whole weight against a quarter of one
+
+  weights-after-changes:
+    title: shares follow a task that moves, and a weight that is rewritten
+    promise: cgroup-v2.rst, weights; a departed task's load is taken along (fixed in 5.13)
+    tags: [shares]
+    cgroups: {first: {weight: 100}, second: {weight: 300}, rival: {weight: 100}}
+    jobs:
+      mover: {<<: *hog, cgroup: first}
+      other: {<<: *hog, cgroup: rival}
+      visitor: {<<: *hog, cgroup: second, cpus: 2, run: cpuburner -t 4}
+    steps:
+      - sleep: 300ms..400ms
+      - {move: visitor, to: /}
+      - {move: mover, to: second}
+      - sleep: 500ms
+      - {window: moved, for: 1s}
+      - set: {second: {weight: 25}}
+      - {window: rewritten, for: 1s}
+    accept:
+      - moved.other.cpus == 1 / 4 +- 5%
+      - rewritten.mover.cpus == 1 / 5 +- 5%
+
+  sleeping-earns-nothing:
+    title: a task that wakes or is born after a long time does not take the CPU for itself
+    promise: sched-eevdf.rst, a task's lag is bounded
+    tags: [shares, quick]
+    jobs:
+      steady: {cpus: 1, run: cpuburner --time 2s}
+      sleeper: {cpus: 1, run: cpuburner --run 200ms --every 1s --time 1900ms}
+      newcomer: {cpus: 1, start: 500ms..600ms, run: cpuburner --time 300ms}
+    accept:
+      - check: always max(steady.max_gap, newcomer.max_gap, sleeper.max_gap) < 20ms
+        why: two slices and ticks of the rival's, with as much again for its lag
+      - newcomer.cpus == 0.5 +- 10%
+
+  moving-earns-nothing:
+    title: a task that changes CPU or group meets its new rivals as an equal
+    promise: sched-eevdf.rst, lag is kept across run queues
+    tags: [shares]
+    cgroups: {old: {}, young: {}}
+    jobs:
+      resident: {<<: *hog, cgroup: young, nice: 0}
+      crowd: {<<: *hog, cgroup: old, cpus: 2, run: cpuburner -t 5}
+      mover: {<<: *hog, cgroup: old, cpus: 2}
+    steps:
+      - sleep: 1s..1100ms
+      - {move: mover, to: young}
+      - {tune: mover, cpus: 1}
+      - {window: arrived, for: 500ms}
+    accept: [arrived.mover.cpus == 0.5 +- 10%]
