@@ -3,3 +3,4 @@ kverdict_stage(matrix
           jobs.cc kernels.cc matrix.cc node.cc programs.cc quantity.cc scenario.cc steps.cc value.cc
   USES metrics protocol util
   LIBRARIES PkgConfig::re2 yaml-cpp)
+kverdict_test(matrix SOURCES expression_test.cc matrix_test.cc LIBRARIES kverdict_matrix)

@@ -121,7 +121,7 @@ class KernelResolver {
     }
     KernelSpec spec = Extended(under, fields);
     if (const auto base = fields["base"]) {
-      spec.control = KernelNamed(*base, *entry.kernels);
+      spec.control = Lower(base->Text()) == "none" ? "" : KernelNamed(*base, *entry.kernels);
     } else if (name == kSubject) {
       spec.control = kBase;
     } else if (name != kBase && (fields["patches"] || !under.control.empty())) {
@@ -184,7 +184,7 @@ std::map<std::string, KernelSpec> ResolveKernels(const Document& document,
 
 Source ParseSource(const std::string& text) { return ReadArgument(text, ReadSource); }
 
-fs::path ParseConfig(const std::string& text, const fs::path& flavours) {
+fs::path FindConfig(const std::string& text, const fs::path& flavours) {
   return ReadArgument(text, [&](const Value& value) { return ReadConfig(value, flavours); });
 }
 

@@ -100,6 +100,6 @@ Scenario Instantiate(const Arm& arm, std::uint64_t seed);
 Source ParseSource(const std::string& text);
 
 // A flavour's name, or a path from the current folder.
-std::filesystem::path ParseConfig(const std::string& text, const std::filesystem::path& flavours);
+std::filesystem::path FindConfig(const std::string& text, const std::filesystem::path& flavours);
 
 }  // namespace kverdict

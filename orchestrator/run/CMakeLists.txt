@@ -3,3 +3,4 @@ kverdict_stage(run
           kernels.cc measure.cc packing.cc plan.cc rejudge.cc replay.cc step_reading.cc
   USES build judge matrix results series vm util
   LIBRARIES nlohmann_json::nlohmann_json PkgConfig::re2 Threads::Threads)
+kverdict_test(run SOURCES engine_test.cc LIBRARIES kverdict_run)
