@@ -9,8 +9,8 @@ guest: {vcpus: 4, resolution: coarse}
 
 anchors:
   # The pool is measured by letting four hogs at it for 200 ms. They get the pool and two refills
-  # of 10 ms. The second may come too late to be spent, and each CPU may overdraw by a 1 ms tick,
-  # so use is the pool plus 18 ms, give or take 12.
+  # of 10 ms. One may be lost to the cap or come too late to be spent, and each CPU may have kept
+  # 1 ms and overdraw by a tick. So use is the pool plus 18 ms, give or take 12.
   pool: &pool
     axes: {cgroup: [v1, v2]}
     guest: {cgroup: "${cgroup}"}

@@ -67,13 +67,14 @@ tests:
     title: burners on one CPU get done in proportion to their weights
     arms: *both
     jobs:
-      nice-0: {cpus: 1, run: cpuburner --time 6s}
-      nice-5: {cpus: 1, nice: 5, run: cpuburner --time 6s}
-      nice-10: {cpus: 1, nice: 10, run: cpuburner --time 6s}
-      nice-19: {cpus: 1, nice: 19, run: cpuburner --time 6s}
+      nice-0: {cpus: 1, background: true, run: cpuburner}
+      nice-5: {cpus: 1, nice: 5, background: true, run: cpuburner}
+      nice-10: {cpus: 1, nice: 10, background: true, run: cpuburner}
+      nice-19: {cpus: 1, nice: 19, background: true, run: cpuburner}
+    steps: [{sleep: 8s}]
     accept:
       - check: subject.nice-5.operations / subject.nice-0.operations == 335 / 1024 +- 5%
         why: the kernel's table of weights; a slice and a tick are under 1% of this share
       - subject.nice-10.operations / subject.nice-0.operations == 110 / 1024 +- 5%
       - check: subject.nice-19.operations / subject.nice-0.operations == 15 / 1024 +- 20%
-        why: its share is 60 ms, of which starting up and a last slice can be a sixth
+        why: its share is 80 ms, of which starting up and a last slice can be a sixth

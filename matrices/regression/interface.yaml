@@ -143,17 +143,23 @@ tests:
 
   idle-overrides-weight:
     <<: *v2
-    title: an idle group's weight reads 0 and cannot be written
-    promise: cgroup-v2.rst, cpu.weight shows 0 if cpu.idle is 1
+    title: an idle group's weight cannot be written
+    promise: cgroup-v2.rst, cpu.idle
     steps:
       - each: {bad: [2, -1]}
         steps: {write: group/cpu.idle, value: "${bad}", errno: EINVAL}
       - {write: group/cpu.idle, value: 1}
       - {read: group/cpu.idle, expect: 1}
-      - {read: group/cpu.weight, expect: 0}
       - {write: group/cpu.weight, value: 50, errno: EINVAL}
       - {write: group/cpu.idle, value: 0}
       - {read: group/cpu.weight, expect: 100}
+
+  idle-weight-reads-zero:
+    <<: *v2
+    title: an idle group's weight reads 0
+    promise: cgroup-v2.rst, cpu.weight shows 0 if cpu.idle is 1
+    xfail: the value is clamped to the least weight on its way out, and reads 1
+    steps: [{write: group/cpu.idle, value: 1}, {read: group/cpu.weight, expect: 0}]
 
   uclamp-values:
     <<: *v2

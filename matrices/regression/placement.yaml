@@ -65,8 +65,8 @@ tests:
     tags: [placement, quick]
     jobs: {work: {run: forkbuild -j 4 --phases 1 --units 150 --work 20ms --serial 1ms}}
     accept:
-      - check: work.job_time.p75 < 1.5 * 20ms
-        why: three in four jobs have up to 25 ms of work; one that shared a CPU would take twice that
+      - check: work.job_time.mean < 1.15 * work.cpu_time / work.jobs
+        why: a job that queues behind another for one slice of 3 ms takes that much longer
       - {check: work.cpus > 3.3, why: a job's start and end leave its CPU idle for a part of each turn}
 
   wakeup-finds-the-idle-cpu:

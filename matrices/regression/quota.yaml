@@ -106,11 +106,12 @@ tests:
     title: runtime that one CPU gives back reaches a CPU that is throttled
     promise: sched-bwc.rst, all but 1 ms of an unused slice goes back to the pool
     tags: [quota]
-    sysctls: {kernel.sched_cfs_bandwidth_slice_us: 80000}
-    cgroups: {limited: {quota: 90ms, period: 1s, deferred: true}}
+    # Three CPUs draw 120 ms and give back more than a slice, which is what starts the slack timer.
+    sysctls: {kernel.sched_cfs_bandwidth_slice_us: 40000}
+    cgroups: {limited: {quota: 130ms, period: 1s, deferred: true}}
     jobs:
-      first: {cgroup: limited, cpus: 1, start: manual, run: cpuburner --cpu-time 30ms}
-      second: {cgroup: limited, cpus: 2, start: manual, run: cpuburner --cpu-time 40ms}
+      first: {cgroup: limited, count: 3, cpus: "${index}", start: manual, run: cpuburner --cpu-time 22ms}
+      second: {cgroup: limited, cpus: 3, start: manual, run: cpuburner --cpu-time 25ms}
     steps:
       - create: limited
       - {until: limited/cpu.stat, key: nr_periods, is: ">= 1"}
@@ -120,7 +121,7 @@ tests:
     given: [always limited.throttled_time > 0]
     accept:
       - check: always second.wall_time < 200ms
-        why: it takes some 65 ms with the slack, and a whole second without
+        why: it takes some 50 ms with the slack, and a whole second without
 
   quota-slices-do-not-expire:
     title: a group that wants less than its quota is not throttled, however many CPUs it wakes on

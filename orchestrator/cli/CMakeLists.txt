@@ -1,7 +1,7 @@
 kverdict_stage(cli
   SOURCES cache_command.cc doctor_command.cc installation.cc plan_command.cc progress.cc
-          run_command.cc stored_commands.cc
-  USES run reports)
+          review_commands.cc run_command.cc shell_command.cc stored_commands.cc
+  USES review reports)
 target_compile_definitions(kverdict_cli PUBLIC KVERDICT_VERSION="${PROJECT_VERSION}"
                            PRIVATE KVERDICT_GUEST_DIR="${KVERDICT_GUEST_DIR}"
                                    KVERDICT_DATA_DIR="${KVERDICT_DATA_DIR}")

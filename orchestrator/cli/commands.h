@@ -23,8 +23,31 @@ struct RunOptions {
   std::vector<std::string> command;
 };
 
+struct KernelOptions {
+  std::string source;
+  std::vector<std::string> config;
+};
+
+struct ReviewOptions {
+  std::string series, base;
+  std::vector<std::string> after;
+  bool quick = false, revert = false;
+};
+
+struct ShellOptions {
+  std::string kernel, image;
+  std::vector<std::string> series, command;
+  int vcpus = 2;
+};
+
 int RunCommand(const RunOptions& options);
 int PlanCommand(const RunOptions& options);
+
+int ReviewCommand(const ReviewOptions& review, const KernelOptions& kernel,
+                  const RunOptions& options);
+int BisectCommand(const std::string& good, const std::string& bad, const KernelOptions& kernel,
+                  const RunOptions& options);
+int ShellCommand(const ShellOptions& shell, const KernelOptions& options, const RunOptions& run);
 
 int ReportCommand(const std::string& run, const std::string& format, bool verbose);
 int CompareCommand(const std::string& first, const std::string& second);

@@ -19,6 +19,8 @@ class CommandLineParser {
     app_.require_subcommand(1);
     app_.footer("Exit status: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 4 error.");
     AddRunVerbs();
+    AddReviewVerbs();
+    AddShellVerb();
     AddStoredVerbs();
     AddHostVerbs();
   }
@@ -55,10 +57,23 @@ class CommandLineParser {
     verb.add_flag("-v,--verbose", run_.verbose, "Show every table, check and excerpt");
   }
 
-  void AddPlanOptions(CLI::App& verb) {
-    AddOnly(verb);
+  void AddMode(CLI::App& verb) {
     verb.add_option("--mode", run_.mode, "How guests run (auto)")
         ->transform(CLI::IsMember({"auto", "kvm", "tcg", "virtual"}, CLI::ignore_case));
+  }
+
+  void AddKernelOptions(CLI::App& verb) {
+    verb.add_option("--source", kernel_.source,
+                    "A package, tarball, directory or REPO#REF (the checkout you are in)");
+    Repeatable(verb, "--config", kernel_.config, "CONFIG",
+               "A flavour, a fragment or a .config; may be repeated");
+    Repeatable(verb, "--matrix", run_.matrices, "MATRIX",
+               "In place of the regression suite; may be repeated");
+  }
+
+  void AddPlanOptions(CLI::App& verb) {
+    AddOnly(verb);
+    AddMode(verb);
     verb.add_option("--seed", run_.seed, "All other seeds derive from it (1)")
         ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 53).description(""));
     verb.add_option("-j,--jobs", run_.jobs, "Guests or compilers at a time (all that fit)")
@@ -93,6 +108,42 @@ class CommandLineParser {
                           [&] { return PlanCommand(run_); });
     add_matrix(plan);
     AddPlanOptions(plan);
+  }
+
+  void AddReviewVerbs() {
+    CLI::App& review =
+        Verb("review", "Say whether a series builds, breaks anything or fixes anything",
+             [&] { return ReviewCommand(review_, kernel_, run_); });
+    review.add_option("series", review_.series, "An mbox, mail, diff, folder, git range, or -")
+        ->required();
+    AddKernelOptions(review);
+    review.add_option("--base", review_.base, "The commit to apply it to")->type_name("REF");
+    Repeatable(review, "--after", review_.after, "SERIES", "A prerequisite, for both kernels");
+    review.add_flag("--revert", review_.revert, "The source has the series already");
+    review.add_flag("--quick", review_.quick, "Only the tests tagged quick");
+    AddRunOptions(review);
+
+    CLI::App& bisect = Verb("bisect", "Find the commit at which a test begins to fail",
+                            [&] { return BisectCommand(first_, second_, kernel_, run_); });
+    bisect.add_option("good", first_, "A commit at which it passes")->required();
+    bisect.add_option("bad", second_, "A later one at which it fails")->required();
+    AddKernelOptions(bisect);
+    AddRunOptions(bisect);
+  }
+
+  void AddShellVerb() {
+    CLI::App& shell = Verb("shell", "Open a shell in a guest, or run one command there",
+                           [&] { return ShellCommand(shell_, kernel_, run_); });
+    shell.add_option("command", shell_.command, "After --; one word is given to the shell");
+    AddKernelOptions(shell);
+    shell.get_option("--matrix")->description("Boot this matrix's subject");
+    shell.add_option("--kernel", shell_.kernel, "Or this kernel of the matrix")->type_name("NAME");
+    Repeatable(shell, "--series", shell_.series, "SERIES", "Apply this too");
+    shell.add_option("--image", shell_.image, "Or boot a kernel that is built already");
+    shell.add_option("--vcpus", shell_.vcpus, "How many (2)")
+        ->check(CLI::Range(1, 64).description(""));
+    AddMode(shell);
+    AddConnect(shell);
   }
 
   void AddStoredVerbs() {
@@ -148,6 +199,9 @@ class CommandLineParser {
                 "kverdict"};
   std::function<int()> action_;
   RunOptions run_;
+  KernelOptions kernel_;
+  ReviewOptions review_;
+  ShellOptions shell_;
   std::string first_, second_, format_ = "text";
   bool gdb_ = false, trace_ = false, json_ = false, prune_ = false;
 };

@@ -53,14 +53,15 @@ int PlanCommand(const RunOptions& options) {
                           Counted(cell.arms[0].machine.shape.vcpus, "vCPU"));
     fmt::print("cell {}: {}\n", InertLine(cell.id), InertLine(detail));
   }
-  const RunSettings settings = RunSettingsOf(options, plan, "plan");
+  const RunSettings settings = RunSettingsOf(options, "plan");
   const Seconds builds = ListBuilds(plan, settings.build);
   for (const std::string& note : plan.notes) fmt::print("note: {}\n", InertLine(note));
 
   const std::vector<WantedTrial> trials = Judge(plan.matrix, options.seed, {}).wanted;
   const std::vector<BootPlan> boots = Pack(trials);
   Seconds guests{};
-  for (const BootPlan& boot : boots) guests += CostOf(boot) / settings.guests;
+  for (const BootPlan& boot : boots)
+    guests += CostOf(boot) / std::min(settings.guests, plan.guests);
   fmt::print("{}, at least {} in {}.\n", Counted(plan.matrix.cells.size(), "cell"),
              Counted(trials.size(), "trial"), Counted(boots.size(), "boot"));
   fmt::print("Estimate: {}{} for the trials, if none is reused and none needs more rounds.\n",

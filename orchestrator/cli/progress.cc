@@ -18,8 +18,7 @@ std::string RoughDuration(Seconds time) {
                         : fmt::format("{:.1f} h", seconds / 3600);
 }
 
-ProgressDisplay::ProgressDisplay(int guests)
-    : terminal_(isatty(STDERR_FILENO) != 0), guests_(guests) {}
+ProgressDisplay::ProgressDisplay() : terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressDisplay::~ProgressDisplay() {
   if (terminal_) Status("");
@@ -71,7 +70,7 @@ void ProgressDisplay::operator()(const WaveBegun& event) {
   status_.clear();
   Line(fmt::format("{} in {}{}, about {}", Counted(event.trials, "trial"),
                    Counted(event.boots, "boot"), event.purpose.empty() ? "" : " " + event.purpose,
-                   RoughDuration(event.cost / std::min<double>(guests_, double(event.boots)))));
+                   RoughDuration(event.cost / event.guests)));
 }
 
 void ProgressDisplay::operator()(const BootEnded& event) {
@@ -82,9 +81,9 @@ void ProgressDisplay::operator()(const BootEnded& event) {
                   event.trials > 1 ? fmt::format(" and {} more", event.trials - 1) : "",
                   event.reused ? " (reused)" : "");
   // The first few have shared the clock with others that are not done yet.
-  const double pace = std::cmp_greater(boots_done_, guests_) && cost_run_ > Seconds()
+  const double pace = std::cmp_greater(boots_done_, wave_.guests) && cost_run_ > Seconds()
                           ? (Clock::now() - began_) / cost_run_
-                          : 1.0 / guests_;
+                          : 1.0 / wave_.guests;
   if (boots_done_ < wave_.boots)
     text += fmt::format("; about {} left", RoughDuration(cost_left_ * pace));
   Status(text);

@@ -14,11 +14,12 @@ std::string RoughDuration(Seconds time);
 
 class ProgressDisplay {
  public:
-  explicit ProgressDisplay(int guests);
+  ProgressDisplay();
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay();
 
+  void operator()(const StepBegun& event) { Line(event.text); }
   void operator()(const KernelProgress& event);
   void operator()(const KernelEnded& event);
   void operator()(const WaveBegun& event);
@@ -33,7 +34,7 @@ class ProgressDisplay {
   void Status(const std::string& text);
 
   const bool terminal_;
-  const int guests_;
+
   std::string status_, phase_;
   int tenth_ = 0;
   Clock::time_point began_;  // Of the phase or the wave.

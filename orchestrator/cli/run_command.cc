@@ -80,15 +80,15 @@ Plan PlanOf(const RunOptions& options) {
                   ShippedData("kernels"));
 }
 
-RunSettings RunSettingsOf(const RunOptions& options, const Plan& plan, const std::string& name) {
+RunSettings RunSettingsOf(const RunOptions& options, const std::string& name) {
   const Host host = ProbeHost();
-  const int fitting = Parallelism(plan, host);
+
   CacheLimit();  // A bad one is refused now, not after the run.
   return {
       .out = options.out.empty() ? DefaultDirectory(name, options.resume) : fs::path(options.out),
       .programs = GuestPrograms(),
       .build = BuildSettingsOf(options),
-      .guests = options.jobs > 0 ? std::min(options.jobs, fitting) : fitting,
+      .guests = options.jobs > 0 ? options.jobs : std::numeric_limits<int>::max(),
       .fresh = options.fresh,
       .resume = options.resume,
       .soak = options.soak.empty() ? Seconds() : ParseDuration(options.soak),
@@ -104,10 +104,11 @@ RunSettings RunSettingsOf(const RunOptions& options, const Plan& plan, const std
                      .host_cpus = static_cast<int>(host.cpus.size())}};
 }
 
-Results RunWithProgress(const Plan& plan, Hypervisor& hypervisor, RunSettings settings) {
-  ProgressDisplay display(settings.guests);
+Results WithProgress(RunSettings& settings, const std::function<Results()>& work) {
+  ProgressDisplay display;
   settings.listener = [&](const RunEvent& event) { std::visit(display, event); };
-  Results results = RunPlan(plan, hypervisor, settings);
+  Results results = work();
+  settings.listener = [](const RunEvent&) {};
   try {
     if (results.complete) PruneCache(settings.build.cache, CacheLimit());
   } catch (const std::exception& error) {
@@ -127,10 +128,11 @@ int Announce(const Results& results, const fs::path& run, bool verbose) {
 int RunCommand(const RunOptions& options) {
   const auto hypervisor = OpenLibvirt({options.connect, CacheDirectory()});
   const Plan plan = PlanOf(options);
-  const RunSettings settings =
-      RunSettingsOf(options, plan, fs::path(options.matrices.at(0)).stem());
+  RunSettings settings = RunSettingsOf(options, fs::path(options.matrices.at(0)).stem());
   CatchInterrupts();
-  return Announce(RunWithProgress(plan, *hypervisor, settings), settings.out, options.verbose);
+  const Results results =
+      WithProgress(settings, [&] { return RunPlan(plan, *hypervisor, settings); });
+  return Announce(results, settings.out, options.verbose);
 }
 
 }  // namespace kverdict

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "cli/commands.h"
-#include "run/engine.h"
+#include "review/probe.h"
 
 namespace kverdict {
 
@@ -14,10 +14,17 @@ std::optional<Mode> ModeOf(const RunOptions& options);
 Plan PlanOf(const RunOptions& options);
 
 // `name` begins the run directory's, unless the options give one.
-RunSettings RunSettingsOf(const RunOptions& options, const Plan& plan, const std::string& name);
+RunSettings RunSettingsOf(const RunOptions& options, const std::string& name);
 
-// With progress on standard error. Prunes the cache afterwards.
-Results RunWithProgress(const Plan& plan, Hypervisor& hypervisor, RunSettings settings);
+// The matrices' base, with the source and config that the options or the current folder give.
+KernelSpec KernelSpecOf(const KernelOptions& options,
+                        const std::vector<std::filesystem::path>& matrices);
+
+// With the regression suite, unless the options name matrices.
+Testbed TestbedOf(RunOptions options, Hypervisor& hypervisor, const std::string& name);
+
+// Shows the events of `settings` on standard error meanwhile. Prunes the cache afterwards.
+Results WithProgress(RunSettings& settings, const std::function<Results()>& work);
 
 // Prints the report and where the run is, and gives the exit status.
 int Announce(const Results& results, const std::filesystem::path& run, bool verbose);

@@ -101,7 +101,8 @@ void Evidence::WantRounds(const Cell& cell, Purpose purpose, int count,
       std::string id = TrialId(cell, cell.arms[arm], purpose, round);
       if (Find(id) != nullptr) continue;
       wanted.push_back({std::move(id), &cell, arm, purpose, round, cell.arms[arm].kernel,
-                        DeriveSeed(seed_, cell.id + " " + RoundName(purpose, round))});
+                        DeriveSeed(seed_, (cell.seed_name.empty() ? cell.id : cell.seed_name) +
+                                              " " + RoundName(purpose, round))});
     }
   }
 }

@@ -9,11 +9,12 @@ namespace {
 
 Row MakeRow(const Measure& measure, const Cell& cell, const std::vector<const Round*>& rounds) {
   Row row{measure.name, measure.expression.unit};
-  const auto read = [&](const Trial& trial) {
+  const auto read = [&](const Round& round, std::size_t arm) {
+    const Trial& trial = *round[arm];
     return Evaluate(measure.expression, [&](const Expression& metric) -> std::optional<double> {
       if (trial.metrics.contains(metric.metric)) return trial.metrics.at(metric.metric);
       if (trial.withheld.contains(metric.metric)) {
-        row.withheld.emplace(trial.arm, trial.withheld.at(metric.metric));
+        row.withheld.emplace(cell.arms[arm].name, trial.withheld.at(metric.metric));
       }
       return std::nullopt;
     });
@@ -21,10 +22,10 @@ Row MakeRow(const Measure& measure, const Cell& cell, const std::vector<const Ro
   for (std::size_t arm = 0; arm < cell.arms.size(); ++arm) {
     std::vector<double> values, changes;
     for (const Round* round : rounds) {
-      const std::optional<double> value = read(*(*round)[arm]);
+      const std::optional<double> value = read(*round, arm);
       if (!value) continue;
       values.push_back(*value);
-      if (const auto first = arm > 0 ? read(*round->front()) : std::nullopt) {
+      if (const auto first = arm > 0 ? read(*round, 0) : std::nullopt) {
         changes.push_back(*value - *first);
       }
     }

@@ -32,6 +32,8 @@ struct Inclusion {
 
 class DocumentReader {
  public:
+  explicit DocumentReader(const MatrixSettings& settings) : settings_(settings) {}
+
   Document Read(const std::vector<fs::path>& files) {
     NodePtr defaults;
     for (const fs::path& file : files) {
@@ -131,7 +133,8 @@ class DocumentReader {
           document_.kernels.emplace(whole, KernelEntry{body.node(), {}, names});
       if (fresh) defined.push_back(whole);
       const fs::path first = fs::weakly_canonical(entry->second.body->where.file);
-      if (std::ranges::count(chain_, first) == 0 && !body.node()->fields.empty()) {
+      if (std::ranges::count(chain_, first) == 0 && !body.node()->fields.empty() &&
+          !settings_.replaced.contains(whole)) {
         key.Fail(fmt::format("the kernel '{}' is defined in {} too", whole, first.string()),
                  "include one of the files with a 'prefix'");
       }
@@ -178,6 +181,7 @@ class DocumentReader {
                 tests.end());
   }
 
+  const MatrixSettings& settings_;
   Document document_;
   std::vector<fs::path> chain_;
   std::map<std::string, Location> places_;
@@ -186,7 +190,9 @@ class DocumentReader {
 
 }  // namespace
 
-Document ReadDocument(const std::vector<fs::path>& files) { return DocumentReader().Read(files); }
+Document ReadDocument(const std::vector<fs::path>& files, const MatrixSettings& settings) {
+  return DocumentReader(settings).Read(files);
+}
 
 std::string KernelNamed(const Value& name, const KernelNames& names) {
   const std::string text = name.Text();

@@ -28,7 +28,8 @@ struct Document {
   std::vector<TestEntry> tests;
 };
 
-Document ReadDocument(const std::vector<std::filesystem::path>& files);
+Document ReadDocument(const std::vector<std::filesystem::path>& files,
+                      const MatrixSettings& settings);
 
 // The name in the whole matrix. Throws InputError if the file knows no such kernel.
 std::string KernelNamed(const Value& name, const KernelNames& names);

@@ -143,9 +143,10 @@ class KernelResolver {
 
   // Rebinding changes how a kernel is built, never whether it is on trial.
   KernelSpec Resolve(const std::string& name, int depth) {
-    KernelSpec spec = AsWritten(name, depth);
-    const std::string control = spec.control;
-    if (settings_.replaced.contains(name)) spec = settings_.replaced.at(name);
+    KernelSpec spec =
+        settings_.replaced.contains(name) ? settings_.replaced.at(name) : AsWritten(name, depth);
+    const std::string control =
+        settings_.replaced.contains(name) ? (name == kSubject ? kBase : "") : spec.control;
     if (settings_.rebound.contains(name)) {
       const std::string& other = settings_.rebound.at(name);
       const auto replaced = settings_.replaced.find(other);

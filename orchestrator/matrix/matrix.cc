@@ -31,7 +31,7 @@ void SelectCells(const std::vector<std::string>& only, std::vector<Cell>& cells)
 }  // namespace
 
 Matrix LoadMatrix(const std::vector<std::filesystem::path>& files, const MatrixSettings& settings) {
-  const Document document = ReadDocument(files);
+  const Document document = ReadDocument(files, settings);
   if (document.tests.empty())
     throw InputError(Location{files.at(0), 1, 1}, "the matrix has no tests");
   std::size_t cells = 0;
@@ -48,6 +48,10 @@ Matrix LoadMatrix(const std::vector<std::filesystem::path>& files, const MatrixS
     std::ranges::move(ExpandTest(test, settings, budget), std::back_inserter(matrix.cells));
   }
   if (!settings.only.empty()) SelectCells(settings.only, matrix.cells);
+  const auto lacks_tag = [&](const Cell& cell) {
+    return std::ranges::count(cell.tags, settings.prefer) == 0;
+  };
+  if (!std::ranges::all_of(matrix.cells, lacks_tag)) std::erase_if(matrix.cells, lacks_tag);
   return matrix;
 }
 

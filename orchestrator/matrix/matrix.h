@@ -61,6 +61,7 @@ struct Measure {
 
 struct Cell {
   std::string id, test;
+  std::string seed_name;  // Its seeds derive from this; from the id if it is empty.
   std::map<std::string, std::string> axes;
   std::string title, promise, xfail;
   std::vector<std::string> tags;
@@ -88,6 +89,7 @@ struct MatrixSettings {
   std::vector<std::string> only;               // Tests, cells or tags; empty: all.
   std::map<std::string, std::string> rebound;  // NAME is built as OTHER is.
   std::map<std::string, KernelSpec> replaced;  // NAME is built so, whatever the file says.
+  std::string prefer;                          // A tag: if any cell has it, only those are kept.
 };
 
 // Several files count as one that includes them. Throws InputError.

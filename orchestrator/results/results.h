@@ -180,6 +180,8 @@ struct CellResult {
   std::vector<CriterionResult> criteria;
   std::vector<Finding> findings;
   std::vector<std::string> notes;
+  // In a review: passes, fixed, broken, already-failing, changed-on-purpose or undecided.
+  std::string change;
   std::string witness;  // The trial to replay to see the failure.
 };
 

@@ -65,7 +65,7 @@ KVERDICT_JSON(CriterionResult, text, why, clause, kind, outcome, unit, value, lo
 KVERDICT_JSON(Finding, fault, arm, kernel, count, trials, blamed, reason, trial)
 KVERDICT_JSON(ArmRecord, name, kernel)
 KVERDICT_JSON(CellResult, id, test, axes, verdict, reason, title, promise, mode, vcpus, arms,
-              rounds, missable_rate, rows, criteria, findings, notes, witness)
+              rounds, missable_rate, rows, criteria, findings, notes, change, witness)
 KVERDICT_JSON(PatchRecord, subject, author, message_id, digest)
 KVERDICT_JSON(KernelRecord, name, key, release, source, source_digest, config_digest, image_digest,
               compiler, patches, config, make, notes, warnings, cached)

@@ -47,6 +47,9 @@ class Engine {
       for (const std::string& name : KernelsToBuild(plan_)) kernels_.Build(name);
       const Clock::time_point built = Clock::now();
       while (true) {
+        if (judgement.wanted.empty() && settings_.follow_up) {
+          judgement.wanted = settings_.follow_up(judgement, results_.trials);
+        }
         if (judgement.wanted.empty() && Clock::now() - built < settings_.soak &&
             judgement.verdict != Verdict::kFail) {
           judgement.wanted = SoakRound(plan_.matrix, seed(), judgement, results_.trials);
@@ -59,7 +62,7 @@ class Engine {
     } catch (const Interrupted&) {
       Save(false);
     }
-    return std::move(results_);
+    return std::move(amended_ ? *amended_ : results_);
   }
 
  private:
@@ -83,9 +86,10 @@ class Engine {
     results_.provenance.seconds = Seconds(Clock::now() - started_).count();
     results_.kernels = kernels_.Records();
     results_.cells = judgement.cells;
-    if (settings_.amend) settings_.amend(results_);
-    if (!complete && results_.verdict == Verdict::kPass) results_.verdict = Verdict::kInconclusive;
-    SaveResults(results_, settings_.out);
+    if (settings_.amend) settings_.amend(amended_.emplace(results_));
+    Results& shown = amended_ ? *amended_ : results_;
+    if (!complete && shown.verdict == Verdict::kPass) shown.verdict = Verdict::kInconclusive;
+    SaveResults(shown, settings_.out);
     // Often, but never more than a twentieth of the time.
     next_save_ = Clock::now() +
                  std::max<Clock::duration>(std::chrono::seconds(2), 20 * (Clock::now() - began));
@@ -122,7 +126,8 @@ class Engine {
     const std::vector<BootPlan> wave = PlanWave(wanted);
     Seconds cost{};
     for (const BootPlan& boot : wave) cost += CostOf(boot);
-    settings_.listener(WaveBegun{wave.size(), wanted.size(), cost, PurposeOf(wanted)});
+    const int guests = std::min({settings_.guests, plan_.guests, int(wave.size())});
+    settings_.listener(WaveBegun{wave.size(), wanted.size(), cost, guests, PurposeOf(wanted)});
 
     std::atomic<std::size_t> next = 0;
     std::exception_ptr failure;
@@ -135,7 +140,7 @@ class Engine {
         if (!failure) failure = std::current_exception();
       }
     };
-    std::vector<std::jthread> workers(std::min<std::size_t>(settings_.guests, wave.size()));
+    std::vector<std::jthread> workers(guests);
     for (std::jthread& worker : workers) worker = std::jthread(work);
     workers.clear();
     if (failure) std::rethrow_exception(failure);
@@ -236,6 +241,7 @@ class Engine {
 
   std::mutex mutex_;  // For what follows, while a wave runs.
   Results results_;
+  std::optional<Results> amended_;
   std::map<std::string, std::shared_ptr<const BootPlan>> homes_;  // Of the trials with faults.
   Clock::time_point next_save_;
 };

@@ -1,7 +1,7 @@
 // Running a plan to its verdict: build, then boot and judge in waves until nothing more is wanted.
 #pragma once
 
-#include "results/results.h"
+#include "judge/judge.h"
 #include "run/events.h"
 #include "vm/hypervisor.h"
 
@@ -11,11 +11,13 @@ struct RunSettings {
   std::filesystem::path out;
   std::filesystem::path programs;  // The folder of our guest programs.
   BuildSettings build;
-  int guests = 1;  // Side by side, at most.
+  int guests = 1;  // Side by side, if the host has room.
   bool fresh = false, resume = false;
   Seconds soak{};
   Provenance provenance;  // Holds the seed.
   Listener listener = [](const RunEvent&) {};
+  // Asked for more trials when judging wants none.
+  std::function<std::vector<WantedTrial>(const Judgement&, const std::vector<Trial>&)> follow_up;
   // Has the last word on the results, each time that they are saved.
   std::function<void(Results&)> amend;
 };

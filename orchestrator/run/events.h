@@ -23,6 +23,7 @@ struct KernelEnded {
 struct WaveBegun {
   std::size_t boots = 0, trials = 0;
   Seconds cost{};  // A guess at the host time of all its boots.
+  int guests = 1;  // Side by side.
   std::string purpose;
 };
 
@@ -41,8 +42,13 @@ struct FaultSeen {
   std::string trial, title;
 };
 
-using RunEvent =
-    std::variant<KernelProgress, KernelEnded, WaveBegun, BootEnded, BootRepeated, FaultSeen>;
+// Of a review or a bisection.
+struct StepBegun {
+  std::string text;
+};
+
+using RunEvent = std::variant<StepBegun, KernelProgress, KernelEnded, WaveBegun, BootEnded,
+                              BootRepeated, FaultSeen>;
 
 // Called from any thread, but never from two at once.
 using Listener = std::function<void(const RunEvent&)>;

@@ -57,22 +57,37 @@ void HonourDeclarations(Plan& plan) {
                                      notes.size() == 1 ? "" : "s"));
 }
 
+int Parallelism(const Plan& plan, const Host& host) {
+  std::vector<std::pair<GuestShape, Mode>> seen;
+  int most = 1;
+  for (const Cell& cell : plan.matrix.cells) {
+    const std::pair guest(cell.arms.front().machine.shape, cell.mode);
+    if (!cell.obstacle.empty() || std::ranges::count(seen, guest) > 0) continue;
+    seen.push_back(guest);
+    most = std::max(most, Capacity(host, guest.first, guest.second));
+  }
+  return most;
+}
+
 }  // namespace
 
-Recipe RecipeOf(const KernelSpec& spec, const std::filesystem::path& flavours) {
+Recipe RecipeOf(const KernelSpec& spec, const std::filesystem::path& flavours,
+                const KnownSeries& known) {
   Recipe recipe{.source = spec.source, .make = spec.make};
   for (const auto& config : spec.config) {
     recipe.config.push_back({config, std::filesystem::equivalent(config.parent_path(), flavours)});
   }
   for (const auto& series : spec.patches) {
-    std::ranges::move(ReadSeries(std::filesystem::proximate(series)).patches,
+    std::ranges::copy(known.contains(series)
+                          ? known.at(series)
+                          : ReadSeries(std::filesystem::proximate(series)).patches,
                       std::back_inserter(recipe.patches));
   }
   return recipe;
 }
 
 Plan MakePlan(Matrix matrix, const Host& host, std::optional<Mode> mode,
-              const std::filesystem::path& flavours, const Recipes& ready) {
+              const std::filesystem::path& flavours, const KnownSeries& known) {
   Plan plan{std::move(matrix)};
   const auto& kernels = plan.matrix.kernels;
   for (Cell& cell : plan.matrix.cells) {
@@ -80,8 +95,7 @@ Plan MakePlan(Matrix matrix, const Host& host, std::optional<Mode> mode,
     for (const Arm& arm : cell.arms) {
       for (const std::string& name : {arm.kernel, kernels.at(arm.kernel).control}) {
         if (name.empty() || plan.recipes.contains(name)) continue;
-        plan.recipes[name] =
-            ready.contains(name) ? ready.at(name) : RecipeOf(kernels.at(name), flavours);
+        plan.recipes[name] = RecipeOf(kernels.at(name), flavours, known);
       }
     }
   }
@@ -89,6 +103,7 @@ Plan MakePlan(Matrix matrix, const Host& host, std::optional<Mode> mode,
     plan.message_id = plan.recipes.at(kSubject).patches.front().message_id;
   }
   HonourDeclarations(plan);
+  plan.guests = Parallelism(plan, host);
   return plan;
 }
 
@@ -104,18 +119,6 @@ std::vector<std::string> KernelsToBuild(const Plan& plan) {
   names.reserve(by_patches.size());
   for (const auto& entry : by_patches) names.push_back(entry.second);
   return names;
-}
-
-int Parallelism(const Plan& plan, const Host& host) {
-  std::vector<std::pair<GuestShape, Mode>> seen;
-  int most = 1;
-  for (const Cell& cell : plan.matrix.cells) {
-    const std::pair guest(cell.arms.front().machine.shape, cell.mode);
-    if (!cell.obstacle.empty() || std::ranges::count(seen, guest) > 0) continue;
-    seen.push_back(guest);
-    most = std::max(most, Capacity(host, guest.first, guest.second));
-  }
-  return most;
 }
 
 std::string InputDigest(const Cell& cell, const Arm& arm, const Scenario& scenario) {

@@ -20,22 +20,21 @@ struct Plan {
   std::map<std::string, Recipe> recipes;  // Of the kernels that arms name, and their controls.
   std::string message_id;                 // Of the subject's series.
   std::vector<std::string> caveats, notes;
+  int guests = 1;  // How many the host can run side by side, at most.
 };
 
-// Kernels that the caller has made itself, in place of those that the matrix describes.
-using Recipes = std::map<std::string, Recipe>;
+// Patches that have been read already, by the name that a KernelSpec has for them.
+using KnownSeries = std::map<std::filesystem::path, std::vector<Patch>>;
 
 // `mode` is unset for auto. Reads the series, and builds nothing. Throws InputError.
 Plan MakePlan(Matrix matrix, const Host& host, std::optional<Mode> mode,
-              const std::filesystem::path& flavours, const Recipes& ready = {});
+              const std::filesystem::path& flavours, const KnownSeries& known = {});
 
-Recipe RecipeOf(const KernelSpec& spec, const std::filesystem::path& flavours);
+Recipe RecipeOf(const KernelSpec& spec, const std::filesystem::path& flavours,
+                const KnownSeries& known = {});
 
 // Those of the arms that will run, in the order to build them.
 std::vector<std::string> KernelsToBuild(const Plan& plan);
-
-// How many of its guests the host runs side by side, at most.
-int Parallelism(const Plan& plan, const Host& host);
 
 // Names all that decides what a trial records, short of the kernel and the files in its guest.
 std::string InputDigest(const Cell& cell, const Arm& arm, const Scenario& scenario);

@@ -5,4 +5,4 @@ kverdict_stage(vm
           placement.cc port.cc procfs.cc progress.cc reservation.cc terminal.cc usage.cc
   USES util
   LIBRARIES PkgConfig::libvirt PkgConfig::libvirt_qemu PkgConfig::libarchive PkgConfig::re2
-            pugixml::pugixml Threads::Threads)
+            nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)

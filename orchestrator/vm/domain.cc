@@ -9,6 +9,7 @@
 #include <condition_variable>
 #include <csignal>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "util/error.h"
 #include "vm/connection.h"
@@ -22,12 +23,6 @@ constexpr std::chrono::milliseconds kExitPatience{2000};
 bool HasExited(const Fd& process, std::chrono::milliseconds patience) {
   pollfd exit{.fd = process.get(), .events = POLLIN};
   return poll(&exit, 1, static_cast<int>(patience.count())) > 0;
-}
-
-std::string JsonString(const std::string& json, const std::string& key) {
-  std::string value;
-  RE2::PartialMatch(json, RE2("\"" + key + R"re(":\s*"([^"]*)")re"), &value);
-  return value;
 }
 
 }  // namespace
@@ -46,7 +41,8 @@ struct Domain::Events {
     const std::lock_guard lock(events.mutex);
     if (event == "STOP" || event == "RESUME") events.stopped = event == "STOP";
     if (event == "SHUTDOWN" && !events.shutdown) {
-      events.shutdown = JsonString(details != nullptr ? details : "", "reason");
+      events.shutdown =
+          nlohmann::json::parse(details != nullptr ? details : "{}").value("reason", "");
       events.changed.notify_all();
     }
   }
@@ -82,12 +78,9 @@ std::string Domain::Ask(const char* command) {
 }
 
 void Domain::Attach() {
-  static const RE2 kThread(R"("thread-id":\s*(\d+))");
   const std::string cpus = Ask("query-cpus-fast");
-  re2::StringPiece rest(cpus);
-  for (pid_t thread = 0; RE2::FindAndConsume(&rest, kThread, &thread);) {
-    // Where one thread runs all vCPUs, QEMU 7 names it only for the first.
-    vcpu_threads_.push_back(thread == 0 && !vcpu_threads_.empty() ? vcpu_threads_[0] : thread);
+  for (const auto& cpu : nlohmann::json::parse(cpus).value("return", nlohmann::json::array())) {
+    vcpu_threads_.push_back(cpu.at("thread-id"));
   }
   if (vcpu_threads_.empty()) throw HostError("QEMU names no vCPU thread: " + cpus);
   const std::string status = ReadAttribute(fmt::format("/proc/{}/status", vcpu_threads_.front()));

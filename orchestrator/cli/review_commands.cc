@@ -1,0 +1,113 @@
+// The verbs that choose the kernels themselves.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "build/cache.h"
+#include "cli/installation.h"
+#include "cli/session.h"
+#include "reports/report.h"
+#include "review/baseline.h"
+#include "review/bisect.h"
+#include "review/review.h"
+#include "run/directory.h"
+#include "util/files.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+
+namespace kverdict {
+
+KernelSpec KernelSpecOf(const KernelOptions& options, const std::vector<fs::path>& matrices) {
+  MatrixSettings settings = MatrixSettingsOf({});
+  settings.replaced[kSubject] = {};
+  KernelSpec spec = LoadMatrix({matrices.front()}, settings).kernels.at(kBase);
+  spec.patches.clear();
+  if (!options.source.empty()) {
+    spec.source = ParseSource(options.source);
+  } else if (const auto tree = KernelTreeAround(".")) {
+    spec.source = {Source::Kind::kDirectory, fs::canonical(*tree)};
+  }
+  if (!options.config.empty()) spec.config.clear();
+  for (const std::string& config : options.config)
+    spec.config.push_back(FindConfig(config, ShippedData("kernels")));
+  return spec;
+}
+
+Testbed TestbedOf(RunOptions options, Hypervisor& hypervisor, const std::string& name) {
+  if (options.matrices.empty()) options.matrices = {ShippedData("matrices") / "regression.yaml"};
+  Testbed testbed{.matrix = MatrixSettingsOf(options),
+                  .mode = ModeOf(options),
+                  .host = ProbeHost(),
+                  .hypervisor = &hypervisor};
+  std::ranges::transform(options.matrices, std::back_inserter(testbed.matrices), FindMatrix);
+  testbed.run = RunSettingsOf(options, name);
+  return testbed;
+}
+
+int ReviewCommand(const ReviewOptions& review, const KernelOptions& kernel,
+                  const RunOptions& options) {
+  const auto hypervisor = OpenLibvirt({options.connect, CacheDirectory()});
+  Testbed testbed = TestbedOf(options, *hypervisor, "review");
+  ReviewRequest request{.base = {KernelSpecOf(kernel, testbed.matrices)}, .revert = review.revert};
+  Source& source = request.base.spec.source;
+  const fs::path repository = fs::is_directory(source.path) ? source.path : ".";
+  request.series = ReadSeries(review.series, repository);
+  Series based = request.series;
+  if (review.revert) based = {};  // Its base does not have it yet.
+  for (const std::string& name : review.after) {
+    const Series prerequisite = ReadSeries(name, repository);
+    std::ranges::copy(prerequisite.patches, std::back_inserter(request.base.patches));
+    request.notes.push_back(
+        fmt::format("both kernels have \"{}\" applied first", prerequisite.title));
+  }
+  const Baseline baseline = ChooseBaseline(source, review.base, based);
+  source = baseline.source;
+  request.notes.insert(request.notes.begin(),
+                       baseline.explanation + (review.revert ? ", with the series reverted" : ""));
+  std::ranges::copy(request.series.notes, std::back_inserter(request.notes));
+  fmt::print(stderr, "{}\n", InertLine(request.notes.front()));
+
+  if (options.matrices.empty()) {
+    if (!review.quick && !testbed.host.kvm_obstacle &&
+        testbed.mode.value_or(Mode::kKvm) == Mode::kKvm) {
+      testbed.matrices.push_back(ShippedData("matrices") / "performance.yaml");
+    } else {
+      request.caveats.emplace_back("performance was not measured");
+    }
+  }
+  if (review.quick && options.only.empty()) testbed.matrix.prefer = "quick";
+  CatchInterrupts();
+  const Results results = WithProgress(testbed.run, [&] { return Review(request, testbed); });
+  return Announce(results, testbed.run.out, options.verbose);
+}
+
+int BisectCommand(const std::string& good, const std::string& bad, const KernelOptions& kernel,
+                  const RunOptions& options) {
+  const auto hypervisor = OpenLibvirt({options.connect, CacheDirectory()});
+  Testbed testbed = TestbedOf(options, *hypervisor, "bisect");
+  const KernelSpec spec = KernelSpecOf(kernel, testbed.matrices);
+  const fs::path& repository = spec.source.path;
+  if (!fs::is_directory(repository))
+    throw InputError("bisect needs a git repository",
+                     "run it inside one, or name one with --source");
+  if (!options.resume) CheckRunDirectory(testbed.run.out, false);
+  CatchInterrupts();
+  Bisection bisection;
+  WithProgress(testbed.run, [&] {
+    return (bisection = BisectCommits(testbed, spec, repository, good, bad)).at_bad;
+  });
+  if (!bisection.trouble.empty()) {
+    fmt::print("{}\n", InertLine(bisection.trouble));
+  } else if (bisection.suspects.size() == 1) {
+    fmt::print("The first bad commit is {}\n",
+               InertLine(DescribeCommit(repository, bisection.suspects[0])));
+  } else {
+    fmt::print("Some commits fail for another reason, so the first bad one is among these:\n");
+    for (const std::string& commit : bisection.suspects)
+      fmt::print("  {}\n", InertLine(DescribeCommit(repository, commit)));
+  }
+  fmt::print("Each step's run is in {}.\n", InertLine(testbed.run.out.string()));
+  return bisection.suspects.size() == 1 ? kExitPass : kExitInconclusive;
+}
+
+}  // namespace kverdict

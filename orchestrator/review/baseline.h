@@ -1,0 +1,30 @@
+// What a series is tried against.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "matrix/source.h"
+#include "series/series.h"
+
+namespace kverdict {
+
+// The top of the kernel tree that `folder` lies in, if any.
+std::optional<std::filesystem::path> KernelTreeAround(const std::filesystem::path& folder);
+
+// Unset if the repository has no such commit.
+std::optional<std::string> ResolveCommit(const std::filesystem::path& repository,
+                                         const std::string& ref);
+
+// "1234567890ab (\"Its subject\")".
+std::string DescribeCommit(const std::filesystem::path& repository, const std::string& commit);
+
+struct Baseline {
+  Source source;
+  std::string explanation;  // Which base it is, and why.
+};
+
+// `ref` is the user's choice, or empty. Throws InputError.
+Baseline ChooseBaseline(const Source& source, const std::string& ref, const Series& series);
+
+}  // namespace kverdict
