@@ -68,3 +68,12 @@ function(kverdict_benchmark name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
   _kverdict_host_target(${name})
 endfunction()
+
+# kverdict_data(FOLDER) ships a folder of the source, under its last name.
+function(kverdict_data folder)
+  cmake_path(GET folder FILENAME name)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${KVERDICT_DATA_DIR})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${KVERDICT_DATA_DIR}/${name}
+       SYMBOLIC)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} DESTINATION ${KVERDICT_DATA_DIR})
+endfunction()

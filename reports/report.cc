@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
+#include "reports/formats.h"
 #include "reports/text.h"
+#include "reports/wording.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -17,10 +20,29 @@ struct Renderer {
 };
 
 constexpr std::array kRenderers = {
-    Renderer{"text", RenderText},
+    Renderer{"text", RenderText}, Renderer{"html", RenderHtml},   Renderer{"mail", RenderMail},
+    Renderer{"ktap", RenderKtap}, Renderer{"junit", RenderJunit}, Renderer{"kcidb", RenderKcidb},
 };
 
 }  // namespace
+
+std::vector<CellResult> CellsForMachines(const Results& results) {
+  std::vector<CellResult> cells = results.cells;
+  if (results.verdict != Verdict::kPass &&
+      std::ranges::count(cells, results.verdict, &CellResult::verdict) == 0) {
+    cells.push_back({.id = "verdict",
+                     .test = "verdict",
+                     .verdict = results.verdict,
+                     .reason = RunSummary(results)});
+  }
+  return cells;
+}
+
+std::string CellDetails(const CellResult& cell, const ReportSettings& settings) {
+  Sheet sheet({});
+  WriteCell(sheet, cell, {}, settings);
+  return sheet.text();
+}
 
 const std::vector<std::string>& ReportFormats() {
   static const std::vector<std::string> formats = [] {

@@ -12,7 +12,8 @@ namespace kverdict {
 struct ReportSettings {
   std::filesystem::path run;  // The run directory, as replay commands should name it.
   bool colour = false;
-  bool verbose = false;  // Every cell's table, however many cells passed.
+  bool verbose = false;         // Every cell's table, however many cells passed.
+  std::filesystem::path pages;  // The folder of the templates.
 };
 
 // text, html, mail, ktap, junit, kcidb.

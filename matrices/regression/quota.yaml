@@ -118,7 +118,7 @@ tests:
       - start: first
       - sleep: 5ms
       - start: second
-    given: [always limited.throttled_time > 0]
+    given: [sometimes limited.throttled_time > 0]
     accept:
       - check: always second.wall_time < 200ms
         why: it takes some 50 ms with the slack, and a whole second without

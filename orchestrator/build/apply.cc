@@ -87,9 +87,9 @@ std::vector<std::string> ApplyPatches(Workspace& workspace, const std::vector<Pa
   const auto index = static_cast<std::size_t>(*at) - 1;
   const Location where{patches.at(index).origin};
   if (workspace.Run(std::string(kReverse), {std::to_string(index + 1), count}).status == 0) {
-    throw InputError(where,
-                     fmt::format("{} is already applied to {}", NameOf(patches, index), source),
-                     "take an older base, or test it the other way round with 'review --revert'");
+    throw AlreadyApplied(
+        where, fmt::format("{} is already applied to {}", NameOf(patches, index), source),
+        "take an older base, or test it the other way round with 'review --revert'");
   }
   throw InputError(where,
                    fmt::format("{} does not apply to {}: {}", NameOf(patches, index), source,

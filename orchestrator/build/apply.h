@@ -6,8 +6,14 @@
 
 #include "build/workspace.h"
 #include "series/series.h"
+#include "util/error.h"
 
 namespace kverdict {
+
+class AlreadyApplied : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 // Returns the paths that they touch. Throws InputError, and the workspace is then of no more use.
 std::vector<std::string> ApplyPatches(Workspace& workspace, const std::vector<Patch>& patches,

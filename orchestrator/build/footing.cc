@@ -20,6 +20,17 @@ std::optional<Changes> ChangesFrom(const fs::path& entry, const Manifest& wanted
   return changes;
 }
 
+// A tarball's files are listed only once a directory or a commit could be built over its objects.
+void ListTarball(const Built& built, const fs::path& cache) {
+  const fs::path source = cache / "sources" / built.record.source;
+  const bool cold_and_unpatched = built.record.below.empty() && !built.record.layers_digest.empty();
+  if (!cold_and_unpatched || fs::exists(built.entry / "manifest")) return;
+  if (const Hold hold = HoldEntry(source); hold && SourceIsIntact(source)) {
+    WriteFileAtomically(built.entry / "manifest",
+                        FormatManifest(ManifestOfDirectory(source / "tree", cache)));
+  }
+}
+
 }  // namespace
 
 std::optional<Footing> FootingOn(const Built& kernel) {
@@ -51,9 +62,10 @@ std::optional<Footing> NearestKernel(const Tree& tree, const std::string& family
   std::vector<std::pair<Built, Changes>> candidates;
   std::size_t compared = 0;
   for (const fs::path& entry : EntriesOf(cache, "kernels")) {
-    if (!fs::exists(entry / "manifest")) continue;
     const std::optional<Built> built = OpenKernel(entry);
     if (!built || built->record.family != family) continue;
+    ListTarball(*built, cache);
+    if (!fs::exists(entry / "manifest")) continue;
     // A cold build always has room above it, however long ago it was used.
     if (++compared > kMostCandidates && !built->record.below.empty()) continue;
     if (auto changes = ChangesFrom(entry, *wanted)) candidates.emplace_back(*built, *changes);
@@ -81,6 +93,20 @@ std::optional<Footing> NearestSource(const Tree& tree, const fs::path& cache) {
     }
   }
   return nearest;
+}
+
+Workspace WorkspaceOver(const Kernel& kernel, const Toolchain& toolchain,
+                        const BuildSettings& settings) {
+  if (!kernel.sandboxed)
+    throw HostError("it takes the source of a kernel that was built in the sandbox");
+  const std::optional<Built> built = OpenKernel(kernel.image.parent_path());
+  if (!built) throw HostError("the cache changed under the run", "run again");
+  std::vector<fs::path> layers = {built->entry};
+  for (auto layer = built; layer && !layer->record.below.empty();) {
+    layers.insert(layers.begin(), built->entry.parent_path() / layer->record.below);
+    layer = OpenKernel(layers.front());
+  }
+  return {settings.cache / "sources" / built->record.source, layers, toolchain, settings};
 }
 
 void VerifyFooting(const Footing& footing) {

@@ -7,6 +7,7 @@
 
 #include "build/record.h"
 #include "build/tree.h"
+#include "build/workspace.h"
 
 namespace kverdict {
 
@@ -26,6 +27,10 @@ std::optional<Footing> NearestKernel(const Tree& tree, const std::string& family
 
 // Likewise, on a bare source.
 std::optional<Footing> NearestSource(const Tree& tree, const fs::path& cache);
+
+// The source and objects of a kernel that was built here, patches and all. Throws HostError.
+Workspace WorkspaceOver(const Kernel& kernel, const Toolchain& toolchain,
+                        const BuildSettings& settings);
 
 // Reads it all, so that a damaged cache is not taken for a bad patch. Discards what is damaged,
 // and throws HostError.

@@ -96,15 +96,7 @@ std::vector<std::string> OptionsThatAreOff(const CodeChange& change, const std::
 
 Inspection InspectPatches(const Kernel& kernel, const Recipe& recipe,
                           const std::vector<Patch>& patches, const BuildSettings& settings) {
-  const std::optional<Built> built = OpenKernel(kernel.image.parent_path());
-  if (!built) throw HostError("the cache changed under the review", "run again");
-  std::vector<fs::path> layers = {built->entry};
-  for (auto layer = built; layer && !layer->record.below.empty();) {
-    layers.insert(layers.begin(), built->entry.parent_path() / layer->record.below);
-    layer = OpenKernel(layers.front());
-  }
-  Workspace workspace(settings.cache / "sources" / built->record.source, layers,
-                      FindToolchain(recipe.make), settings);
+  Workspace workspace = WorkspaceOver(kernel, FindToolchain(recipe.make), settings);
   const std::vector<std::string> files = CodeFilesOf(patches);
   std::vector<std::string> arguments = {std::to_string(patches.size())};
   arguments.insert(arguments.end(), files.begin(), files.end());

@@ -337,6 +337,13 @@ std::variant<Kernel, BuildFailure> BuildKernel(const Recipe& recipe,
   if (recipe.source.kind == Source::Kind::kImage) return AdoptPrebuilt(recipe, settings);
   const Order order = Resolve(recipe, settings);
   if (const auto built = FindKernel(order.Entry())) return KernelOf(*built, order, true);
+  if (settings.elsewhere) {
+    order.Announce("building on another machine");
+    if (const auto failure = settings.elsewhere(recipe, settings)) return *failure;
+    if (const auto built = FindKernel(order.Entry())) return KernelOf(*built, order, false);
+    throw HostError("the other machine built another kernel",
+                    "it needs the same compiler and cache");
+  }
   const FileLock turn = order.Await(order.Key());
   if (const auto built = FindKernel(order.Entry())) return KernelOf(*built, order, true);
   const Outcome outcome = order.patches.empty() ? BuildUnpatched(order) : BuildPatched(order);

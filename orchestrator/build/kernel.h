@@ -65,6 +65,8 @@ struct BuildSettings {
   bool sandbox = true;
   std::function<void(const BuildProgress&)> on_progress;
   std::chrono::seconds time_limit = std::chrono::hours(4);  // For each step.
+  // If set, another machine does the building, into the same cache.
+  std::function<std::optional<BuildFailure>(const Recipe&, const BuildSettings&)> elsewhere;
 };
 
 // What BuildKernel would have to do.

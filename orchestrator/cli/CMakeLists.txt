@@ -1,7 +1,8 @@
 kverdict_stage(cli
-  SOURCES cache_command.cc doctor_command.cc installation.cc plan_command.cc progress.cc
-          review_commands.cc run_command.cc shell_command.cc stored_commands.cc
-  USES review reports)
+  SOURCES cache_command.cc doctor_command.cc installation.cc nightly_commands.cc plan_command.cc
+          progress.cc
+          review_commands.cc run_command.cc session.cc shell_command.cc stored_commands.cc
+  USES cluster history review reports)
 target_compile_definitions(kverdict_cli PUBLIC KVERDICT_VERSION="${PROJECT_VERSION}"
                            PRIVATE KVERDICT_GUEST_DIR="${KVERDICT_GUEST_DIR}"
                                    KVERDICT_DATA_DIR="${KVERDICT_DATA_DIR}")
@@ -14,9 +15,6 @@ _kverdict_host_target(kverdict)
 add_dependencies(product kverdict)
 install(TARGETS kverdict DESTINATION bin)
 
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${KVERDICT_DATA_DIR})
-foreach(folder kernels matrices patches)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${KVERDICT_DATA_DIR}/${folder}
-       SYMBOLIC)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} DESTINATION ${KVERDICT_DATA_DIR})
+foreach(folder kernels matrices patches schemas)
+  kverdict_data(${folder})
 endforeach()

@@ -16,10 +16,10 @@ ExitStatus ExitStatusOf(Verdict verdict);
 // As typed. An empty text is an option that was not given.
 struct RunOptions {
   std::vector<std::string> matrices, only, kernels;
-  std::string mode = "auto", out, soak, connect;
+  std::string mode = "auto", executor = "local", out, soak, connect;
   std::uint64_t seed = 1;
   int jobs = 0;  // 0: as many as fit.
-  bool resume = false, fresh = false, no_sandbox = false, verbose = false;
+  bool resume = false, fresh = false, fail_fast = false, no_sandbox = false, verbose = false;
   std::vector<std::string> command;
 };
 
@@ -31,7 +31,15 @@ struct KernelOptions {
 struct ReviewOptions {
   std::string series, base;
   std::vector<std::string> after;
-  bool quick = false, revert = false;
+  bool quick = false, revert = false, coverage = false;
+};
+
+inline constexpr const char* kNightsFolder = "kverdict-nightly";
+
+struct NightlyOptions {
+  std::vector<std::string> branches;
+  std::string against, incoming, waivers, budget;
+  int keep = 14;
 };
 
 struct ShellOptions {
@@ -47,6 +55,8 @@ int ReviewCommand(const ReviewOptions& review, const KernelOptions& kernel,
                   const RunOptions& options);
 int BisectCommand(const std::string& good, const std::string& bad, const KernelOptions& kernel,
                   const RunOptions& options);
+int NightlyCommand(const NightlyOptions& nightly, const KernelOptions& kernel, RunOptions options);
+int HistoryCommand(const std::string& given, const std::vector<std::string>& only);
 int ShellCommand(const ShellOptions& shell, const KernelOptions& options, const RunOptions& run);
 
 int ReportCommand(const std::string& run, const std::string& format, bool verbose);

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "cli/commands.h"
+#include "cluster/errand.h"
 #include "util/error.h"
 #include "util/interrupt.h"
 #include "util/text.h"
@@ -20,6 +21,7 @@ class CommandLineParser {
     app_.footer("Exit status: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 4 error.");
     AddRunVerbs();
     AddReviewVerbs();
+    AddNightlyVerbs();
     AddShellVerb();
     AddStoredVerbs();
     AddHostVerbs();
@@ -51,6 +53,12 @@ class CommandLineParser {
 
   void AddConnect(CLI::App& verb) {
     verb.add_option("--connect", run_.connect, "Use a running libvirtd")->type_name("URI");
+  }
+
+  void AddExecutor(CLI::App& verb) {
+    AddConnect(verb);
+    verb.add_option("--executor", run_.executor, "Where builds and boots run (local)")
+        ->transform(CLI::IsMember({"local", "slurm"}, CLI::ignore_case));
   }
 
   void AddVerbose(CLI::App& verb) {
@@ -90,7 +98,7 @@ class CommandLineParser {
     verb.add_flag("--fresh", run_.fresh, "Reuse no cached trial");
     verb.add_option("--soak", run_.soak, "Keep trying new seeds for so long, such as 30min")
         ->type_name("TIME");
-    AddConnect(verb);
+    AddExecutor(verb);
     AddVerbose(verb);
   }
 
@@ -103,6 +111,7 @@ class CommandLineParser {
     };
     CLI::App& run = Verb("run", "Build, boot and judge a matrix", [&] { return RunCommand(run_); });
     add_matrix(run);
+    run.add_flag("--fail-fast", run_.fail_fast, "Stop once one failure is confirmed");
     AddRunOptions(run);
     CLI::App& plan = Verb("plan", "Check a matrix, and list its cells, builds and time",
                           [&] { return PlanCommand(run_); });
@@ -121,6 +130,7 @@ class CommandLineParser {
     Repeatable(review, "--after", review_.after, "SERIES", "A prerequisite, for both kernels");
     review.add_flag("--revert", review_.revert, "The source has the series already");
     review.add_flag("--quick", review_.quick, "Only the tests tagged quick");
+    review.add_flag("--coverage", review_.coverage, "List the changed lines that no test reaches");
     AddRunOptions(review);
 
     CLI::App& bisect = Verb("bisect", "Find the commit at which a test begins to fail",
@@ -129,6 +139,35 @@ class CommandLineParser {
     bisect.add_option("bad", second_, "A later one at which it fails")->required();
     AddKernelOptions(bisect);
     AddRunOptions(bisect);
+  }
+
+  void AddNightlyVerbs() {
+    CLI::App& nightly =
+        Verb("nightly", "Test moving branches and incoming series, and report what is new",
+             [&] { return NightlyCommand(nightly_, kernel_, run_); });
+    Repeatable(nightly, "matrix,--matrix", run_.matrices, "MATRIX",
+               "In place of the shipped nightly matrix");
+    Repeatable(nightly, "--branch", nightly_.branches, "[REPO#]REF", "A branch; may be repeated");
+    nightly.add_option("--source", kernel_.source, "The branches' repository (the one you are in)")
+        ->type_name("REPO");
+    nightly.add_option("--against", nightly_.against, "The base (each branch's last good commit)")
+        ->type_name("REF");
+    nightly.add_option("--incoming", nightly_.incoming, "A folder of series to review")
+        ->type_name("DIR");
+    nightly.add_option("--waivers", nightly_.waivers, "Known failures")->type_name("FILE");
+    nightly.add_option("--budget", nightly_.budget, "Begin nothing after so long, such as 6h")
+        ->type_name("TIME");
+    nightly.add_option("--keep", nightly_.keep, "Nights whose run directories are kept (14)")
+        ->check(CLI::Range(1, 100000).description(""));
+    nightly.add_option("-o,--out", run_.out, "Holds the history (kverdict-nightly)")
+        ->type_name("DIR");
+    AddPlanOptions(nightly);
+    AddExecutor(nightly);
+
+    CLI::App& history = Verb("history", "Show recent nights and trends",
+                             [&] { return HistoryCommand(first_, run_.only); });
+    history.add_option("dir", first_, "The --out of nightly (kverdict-nightly)");
+    Repeatable(history, "--only", run_.only, "TEST", "Only the trends of this test or cell");
   }
 
   void AddShellVerb() {
@@ -186,6 +225,16 @@ class CommandLineParser {
   }
 
   void AddHostVerbs() {
+    // What a Slurm job runs. An empty group hides it from the help.
+    Verb("errand", "",
+         [&] {
+           CatchInterrupts();
+           RunErrand(first_);
+           return kExitPass;
+         })
+        .group("")
+        ->add_option("dir", first_)
+        ->required();
     Verb("doctor", "Say what is missing, and which mode auto picks", DoctorCommand);
     CLI::App& cache = Verb("cache", "List the cache, or prune it",
                            [&] { return CacheCommand(prune_ || first_ == "prune", second_); });
@@ -201,6 +250,7 @@ class CommandLineParser {
   RunOptions run_;
   KernelOptions kernel_;
   ReviewOptions review_;
+  NightlyOptions nightly_;
   ShellOptions shell_;
   std::string first_, second_, format_ = "text";
   bool gdb_ = false, trace_ = false, json_ = false, prune_ = false;

@@ -33,22 +33,12 @@ KernelSpec KernelSpecOf(const KernelOptions& options, const std::vector<fs::path
   return spec;
 }
 
-Testbed TestbedOf(RunOptions options, Hypervisor& hypervisor, const std::string& name) {
-  if (options.matrices.empty()) options.matrices = {ShippedData("matrices") / "regression.yaml"};
-  Testbed testbed{.matrix = MatrixSettingsOf(options),
-                  .mode = ModeOf(options),
-                  .host = ProbeHost(),
-                  .hypervisor = &hypervisor};
-  std::ranges::transform(options.matrices, std::back_inserter(testbed.matrices), FindMatrix);
-  testbed.run = RunSettingsOf(options, name);
-  return testbed;
-}
-
 int ReviewCommand(const ReviewOptions& review, const KernelOptions& kernel,
                   const RunOptions& options) {
-  const auto hypervisor = OpenLibvirt({options.connect, CacheDirectory()});
-  Testbed testbed = TestbedOf(options, *hypervisor, "review");
-  ReviewRequest request{.base = {KernelSpecOf(kernel, testbed.matrices)}, .revert = review.revert};
+  Testbed testbed = TestbedOf(options, "review");
+  ReviewRequest request{.base = {KernelSpecOf(kernel, testbed.matrices)},
+                        .revert = review.revert,
+                        .coverage = review.coverage};
   Source& source = request.base.spec.source;
   const fs::path repository = fs::is_directory(source.path) ? source.path : ".";
   request.series = ReadSeries(review.series, repository);
@@ -83,8 +73,7 @@ int ReviewCommand(const ReviewOptions& review, const KernelOptions& kernel,
 
 int BisectCommand(const std::string& good, const std::string& bad, const KernelOptions& kernel,
                   const RunOptions& options) {
-  const auto hypervisor = OpenLibvirt({options.connect, CacheDirectory()});
-  Testbed testbed = TestbedOf(options, *hypervisor, "bisect");
+  Testbed testbed = TestbedOf(options, "bisect");
   const KernelSpec spec = KernelSpecOf(kernel, testbed.matrices);
   const fs::path& repository = spec.source.path;
   if (!fs::is_directory(repository))
@@ -92,20 +81,22 @@ int BisectCommand(const std::string& good, const std::string& bad, const KernelO
                      "run it inside one, or name one with --source");
   if (!options.resume) CheckRunDirectory(testbed.run.out, false);
   CatchInterrupts();
+  const auto probe = [&](const std::string& base, const std::string& commit,
+                         const std::string& cell) {
+    const auto at = [&](const std::string& ref) {
+      Candidate candidate{spec};
+      candidate.spec.source = {Source::Kind::kGit, repository, ref};
+      return candidate;
+    };
+    return Probe(testbed, at(base), at(commit),
+                 cell.empty() ? testbed.matrix.only : std::vector{cell},
+                 testbed.run.out / commit.substr(0, 12));
+  };
   Bisection bisection;
   WithProgress(testbed.run, [&] {
-    return (bisection = BisectCommits(testbed, spec, repository, good, bad)).at_bad;
+    return (bisection = BisectCommits(repository, good, bad, probe, testbed.run.listener)).at_bad;
   });
-  if (!bisection.trouble.empty()) {
-    fmt::print("{}\n", InertLine(bisection.trouble));
-  } else if (bisection.suspects.size() == 1) {
-    fmt::print("The first bad commit is {}\n",
-               InertLine(DescribeCommit(repository, bisection.suspects[0])));
-  } else {
-    fmt::print("Some commits fail for another reason, so the first bad one is among these:\n");
-    for (const std::string& commit : bisection.suspects)
-      fmt::print("  {}\n", InertLine(DescribeCommit(repository, commit)));
-  }
+  fmt::print("{}\n", InertLine(Conclusion(repository, bisection)));
   fmt::print("Each step's run is in {}.\n", InertLine(testbed.run.out.string()));
   return bisection.suspects.size() == 1 ? kExitPass : kExitInconclusive;
 }

@@ -21,7 +21,7 @@ KernelSpec KernelSpecOf(const KernelOptions& options,
                         const std::vector<std::filesystem::path>& matrices);
 
 // With the regression suite, unless the options name matrices.
-Testbed TestbedOf(RunOptions options, Hypervisor& hypervisor, const std::string& name);
+Testbed TestbedOf(RunOptions options, const std::string& name);
 
 // Shows the events of `settings` on standard error meanwhile. Prunes the cache afterwards.
 Results WithProgress(RunSettings& settings, const std::function<Results()>& work);

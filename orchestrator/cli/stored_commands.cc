@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "build/cache.h"
+#include "cli/installation.h"
 #include "cli/session.h"
 #include "reports/report.h"
 #include "results/store.h"
@@ -16,7 +17,8 @@
 namespace kverdict {
 
 int ReportCommand(const std::string& run, const std::string& format, bool verbose) {
-  fmt::print("{}", RenderReport(format, LoadResults(run), {run, UseColour(stdout), verbose}));
+  fmt::print("{}", RenderReport(format, LoadResults(run),
+                                {run, UseColour(stdout), verbose, ShippedData("pages")}));
   return kExitPass;
 }
 

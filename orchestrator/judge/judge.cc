@@ -190,12 +190,4 @@ std::vector<WantedTrial> SoakRound(const Matrix& matrix, std::uint64_t seed,
   return wanted;
 }
 
-Verdict Overall(const std::vector<CellResult>& cells) {
-  for (const Verdict verdict :
-       {Verdict::kFail, Verdict::kError, Verdict::kInconclusive, Verdict::kPass}) {
-    if (std::ranges::count(cells, verdict, &CellResult::verdict) > 0) return verdict;
-  }
-  return Verdict::kInconclusive;
-}
-
 }  // namespace kverdict

@@ -35,7 +35,4 @@ Judgement Judge(const Matrix& matrix, std::uint64_t seed, const std::vector<Tria
 std::vector<WantedTrial> SoakRound(const Matrix& matrix, std::uint64_t seed,
                                    const Judgement& judgement, const std::vector<Trial>& trials);
 
-// The first of fail, error, inconclusive and pass that any cell has.
-Verdict Overall(const std::vector<CellResult>& cells);
-
 }  // namespace kverdict

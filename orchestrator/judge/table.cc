@@ -31,6 +31,7 @@ Row MakeRow(const Measure& measure, const Cell& cell, const std::vector<const Ro
     }
     const std::string& name = cell.arms[arm].name;
     if (!values.empty() && !row.withheld.contains(name)) row.arms[name] = Summarise(values);
+    if (row.arms.contains(name)) row.values[name] = values;
     if (!changes.empty() && row.arms.contains(name)) row.changes[name] = Summarise(changes);
   }
   return row;

@@ -1,5 +1,6 @@
 // The `jobs` of a test.
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <utility>
@@ -70,6 +71,16 @@ void ReadCommand(ScenarioDraft& draft, const Fields& fields, guest::Job& job) {
   for (const Value& program : fields.Items("programs")) {
     AddGuestProgram(draft, program, program.Text());
   }
+  if (const auto selftest = fields["selftest"]) {
+    if (fields["run"] || fields["script"])
+      selftest->Fail("a job has one of 'run', 'script' and 'selftest'");
+    static const RE2 kName(R"((?:[\w-]+/)+([\w-]+))");
+    if (!RE2::FullMatch(selftest->Text(), kName, &job.argv.emplace_back())) {
+      selftest->Fail("expected a program under tools/testing/selftests, such as cgroup/test_cpu");
+    }
+    draft.scenario.payload.selftests.insert(selftest->Text());
+    return;
+  }
   if (const auto script = fields["script"]) {
     if (fields["run"]) script->Fail("a job has 'run' or 'script', not both");
     const std::string path = "/scripts/" + job.name;
@@ -84,7 +95,10 @@ void ReadCommand(ScenarioDraft& draft, const Fields& fields, guest::Job& job) {
 }
 
 JobReading ReadJobMetrics(ScenarioDraft& draft, const Fields& fields, const guest::Job& job) {
-  JobReading reading{.format = FindOutputFormat(job.argv[0]), .may_fail = fields.Flag("may_fail")};
+  // A selftest that fails says so in its metrics.
+  const bool selftest = fields["selftest"].has_value();
+  JobReading reading{.format = FindOutputFormat(selftest ? "ktap" : job.argv[0]),
+                     .may_fail = selftest || fields.Flag("may_fail")};
   if (const auto parser = fields["parser"]) {
     std::vector<std::string> names;
     for (const OutputFormat& format : OutputFormats()) names.push_back(format.name);
@@ -110,8 +124,9 @@ JobReading ReadJobMetrics(ScenarioDraft& draft, const Fields& fields, const gues
 
 void ReadJob(ScenarioDraft& draft, const std::string& name, const Value& body) {
   constexpr Nanos kUnknownDuration = std::chrono::seconds(5);
-  std::vector<std::string> keys = {"run",        "script", "programs", "env",    "cgroup", "start",
-                                   "background", "count",  "may_fail", "parser", "metrics"};
+  std::vector<std::string> keys = {"run",   "script",   "selftest", "programs",
+                                   "env",   "cgroup",   "start",    "background",
+                                   "count", "may_fail", "parser",   "metrics"};
   keys.insert(keys.end(), SchedulingKeys().begin(), SchedulingKeys().end());
   const Fields fields(body, "a job", keys);
   guest::Job job{.name = name,

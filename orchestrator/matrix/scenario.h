@@ -19,6 +19,7 @@ struct Payload {
   std::map<std::string, std::filesystem::path> programs;  // With their libraries.
   std::map<std::string, std::filesystem::path> files;
   bool shell = false;
+  std::set<std::string> selftests;  // Built from each kernel's source, such as "cgroup/test_cpu".
 };
 
 struct JobReading {

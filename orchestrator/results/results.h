@@ -17,7 +17,22 @@ inline constexpr int kResultsFormat = 1;
 
 enum class Verdict { kPass, kFail, kInconclusive, kError, kSkip, kXfail };
 
+inline constexpr std::array<std::string_view, 6> kVerdictNames = {"pass",  "fail", "inconclusive",
+                                                                  "error", "skip", "xfail"};
+
 std::string ToString(Verdict verdict);
+
+// The first of fail, error, inconclusive and pass that is among them; inconclusive if none is.
+Verdict Gravest(const std::vector<Verdict>& verdicts);
+
+// Of cells or runs.
+template <typename Judged>
+Verdict Overall(const std::vector<Judged>& all) {
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(all.size());
+  for (const Judged& one : all) verdicts.push_back(one.verdict);
+  return Gravest(verdicts);
+}
 
 // ---- What was measured ----
 
@@ -129,6 +144,7 @@ struct Row {
   std::map<std::string, Estimate> arms;         // Those that have it.
   std::map<std::string, Estimate> changes;      // Of each later arm less the first, round by round.
   std::map<std::string, std::string> withheld;  // By arm: why there is no value.
+  std::map<std::string, std::vector<double>> values;  // By arm: of each round.
 };
 
 struct CriterionResult {

@@ -59,7 +59,7 @@ KVERDICT_JSON(PinRecord, thread, cpus, waited_seconds)
 KVERDICT_JSON(BootRecord, id, kernel, mode, end, reused, wall_seconds, cpu_seconds, disturbance,
               pins, cmdline, hypervisor)
 KVERDICT_JSON(Estimate, n, mean, min, max, half_width)
-KVERDICT_JSON(Row, name, unit, arms, changes, withheld)
+KVERDICT_JSON(Row, name, unit, arms, changes, withheld, values)
 KVERDICT_JSON(CriterionResult, text, why, clause, kind, outcome, unit, value, lower, upper, margin,
               held, trials, reason, trial)
 KVERDICT_JSON(Finding, fault, arm, kernel, count, trials, blamed, reason, trial)

@@ -23,6 +23,11 @@ std::optional<std::string> ResolveCommit(const fs::path& repository, const std::
   return git.status == 0 ? std::optional(std::string(Trim(git.out))) : std::nullopt;
 }
 
+std::string RequireCommit(const fs::path& repository, const std::string& ref) {
+  if (const auto commit = ResolveCommit(repository, ref)) return *commit;
+  throw InputError(fmt::format("{} has no commit '{}'", repository.string(), InertLine(ref)));
+}
+
 std::string DescribeCommit(const fs::path& repository, const std::string& commit) {
   return std::string(Trim(OutputOf({.argv = {"git", "log", "-1", "--no-show-signature",
                                              "--abbrev=12", "--format=%h (\"%s\")", commit},
@@ -52,9 +57,9 @@ Baseline ChooseBaseline(const Source& source, const std::string& ref, const Seri
   };
   const std::string chosen = ref.empty() ? source.name : ref;
   if (!chosen.empty()) {
-    if (const auto base = at(chosen, ref.empty() ? "which --source names" : "which --base names"))
-      return *base;
-    throw InputError(fmt::format("{} has no commit '{}'", source.path.string(), InertLine(chosen)));
+    return at(RequireCommit(source.path, chosen),
+              ref.empty() ? "which --source names" : "which --base names")
+        .value();
   }
   if (!series.base_commit.empty()) {
     if (const auto base = at(series.base_commit, "the series' base-commit")) return *base;

@@ -16,6 +16,9 @@ std::optional<std::filesystem::path> KernelTreeAround(const std::filesystem::pat
 std::optional<std::string> ResolveCommit(const std::filesystem::path& repository,
                                          const std::string& ref);
 
+// The same, but throws InputError.
+std::string RequireCommit(const std::filesystem::path& repository, const std::string& ref);
+
 // "1234567890ab (\"Its subject\")".
 std::string DescribeCommit(const std::filesystem::path& repository, const std::string& commit);
 

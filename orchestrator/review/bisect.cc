@@ -53,31 +53,23 @@ std::vector<std::size_t> Search(std::size_t count, const std::function<Finds(std
   }
 }
 
-Bisection BisectCommits(const Testbed& testbed, const KernelSpec& like, const fs::path& repository,
-                        const std::string& good_ref, const std::string& bad_ref) {
-  const auto resolve = [&](const std::string& ref) {
-    if (const auto commit = ResolveCommit(repository, ref)) return *commit;
-    throw InputError(fmt::format("{} has no commit '{}'", repository.string(), InertLine(ref)));
-  };
-  std::vector<std::string> good = {resolve(good_ref)};
-  std::string bad = resolve(bad_ref);
+Bisection BisectCommits(const fs::path& repository, const std::string& good_ref,
+                        const std::string& bad_ref, const CommitProbe& run,
+                        const Listener& listener) {
+  std::vector<std::string> good = {RequireCommit(repository, good_ref)};
+  std::string bad = RequireCommit(repository, bad_ref);
   if (good[0] == bad || Execute({.argv = {"git", "merge-base", "--is-ancestor", good[0], bad},
                                  .directory = repository})
                                 .status != 0) {
     throw InputError(
         fmt::format("'{}' is not an ancestor of '{}'", InertLine(good_ref), InertLine(bad_ref)));
   }
-  const auto at = [&](const std::string& commit) {
-    Candidate candidate{like};
-    candidate.spec.source = {Source::Kind::kGit, repository, commit};
-    return candidate;
-  };
-  const auto probe = [&](const std::string& commit, const std::vector<std::string>& only) {
-    testbed.run.listener(StepBegun{"trying " + DescribeCommit(repository, commit)});
-    return Probe(testbed, at(good[0]), at(commit), only, testbed.run.out / commit.substr(0, 12));
+  const auto probe = [&](const std::string& commit, const std::string& cell) {
+    listener(StepBegun{"trying " + DescribeCommit(repository, commit)});
+    return run(good[0], commit, cell);
   };
 
-  Bisection bisection{.at_bad = probe(bad, testbed.matrix.only)};
+  Bisection bisection{.at_bad = probe(bad, "")};
   const auto failure =
       std::ranges::find(bisection.at_bad.cells, Verdict::kFail, &CellResult::verdict);
   if (failure == bisection.at_bad.cells.end()) {
@@ -85,7 +77,7 @@ Bisection BisectCommits(const Testbed& testbed, const KernelSpec& like, const fs
                                     ToString(bisection.at_bad.verdict));
     return bisection;
   }
-  if (Compare(probe(good[0], {failure->id}), *failure) != Finds::kGood) {
+  if (Compare(probe(good[0], failure->id), *failure) != Finds::kGood) {
     bisection.trouble = fmt::format("{} does not pass at {} either", failure->id, good_ref);
     return bisection;
   }
@@ -100,11 +92,21 @@ Bisection BisectCommits(const Testbed& testbed, const KernelSpec& like, const fs
     const auto next = std::ranges::find_if(
         bisection.suspects, [&](auto& one) { return one != bad && !untold.contains(one); });
     if (next == bisection.suspects.end()) return bisection;
-    const Finds found = Compare(probe(*next, {failure->id}), *failure);
+    const Finds found = Compare(probe(*next, failure->id), *failure);
     if (found == Finds::kGood) good.push_back(*next);
     if (found == Finds::kBad) bad = *next;
     if (found == Finds::kCannotTell) untold.insert(*next);
   }
+}
+
+std::string Conclusion(const fs::path& repository, const Bisection& bisection) {
+  if (!bisection.trouble.empty()) return bisection.trouble;
+  std::string text = bisection.suspects.size() == 1
+                         ? "the first bad commit is"
+                         : "some commits fail for another reason, so the first bad one is among";
+  for (const std::string& commit : bisection.suspects)
+    text += " " + DescribeCommit(repository, commit);
+  return text;
 }
 
 }  // namespace kverdict

@@ -20,9 +20,16 @@ struct Bisection {
   std::string trouble;  // Why there was nothing to look for.
 };
 
-// Each step's run goes into a folder of the testbed's. Throws InputError and Interrupted.
-Bisection BisectCommits(const Testbed& testbed, const KernelSpec& like,
-                        const std::filesystem::path& repository, const std::string& good,
-                        const std::string& bad);
+// Runs `cell` at `commit`, against `good`; or if `cell` is empty, all that the user asked for.
+using CommitProbe = std::function<Results(const std::string& good, const std::string& commit,
+                                          const std::string& cell)>;
+
+// Follows the first cell that fails at `bad`.
+// Throws InputError, and what `probe` throws.
+Bisection BisectCommits(const std::filesystem::path& repository, const std::string& good,
+                        const std::string& bad, const CommitProbe& probe, const Listener& listener);
+
+// One line.
+std::string Conclusion(const std::filesystem::path& repository, const Bisection& bisection);
 
 }  // namespace kverdict

@@ -10,7 +10,7 @@ struct Testbed {
   MatrixSettings matrix;
   std::optional<Mode> mode;
   Host host;
-  Hypervisor* hypervisor = nullptr;
+  std::shared_ptr<Hypervisor> hypervisor;
   RunSettings run;
 };
 

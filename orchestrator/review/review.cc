@@ -7,6 +7,7 @@
 #include "build/inspect.h"
 #include "results/store.h"
 #include "review/bisect.h"
+#include "review/coverage.h"
 #include "review/twins.h"
 #include "run/directory.h"
 #include "series/diff.h"
@@ -107,7 +108,7 @@ class Reviewer {
     Matrix with = LoadWith(testbed_, At(0), At(patches_.size()), series);
     Matrix twins = WithTwins(std::move(with), LoadWith(testbed_, At(0), At(0), series));
     twins.title = request_.series.title;
-    Plan plan =
+    Plan& plan = plan_ =
         MakePlan(std::move(twins), testbed_.host, testbed_.mode, testbed_.matrix.flavours, series);
     plan.message_id = request_.series.message_id;
     plan.notes.insert(plan.notes.begin(), request_.notes.begin(), request_.notes.end());
@@ -197,6 +198,21 @@ class Reviewer {
     }
     List(results, "", omitted);
     List(results, "checkpatch.pl, ", inspection.style);
+    if (request_.coverage && omitted.size() < inspection.changes.size())
+      Cover(inspection.changes, results);
+  }
+
+  // Its kernel is not the one on trial, so trouble here leaves the verdict as it is.
+  void Cover(const std::vector<CodeChange>& changes, Results& results) try {
+    Step("counting the lines that the tests reach");
+    const Coverage coverage = MeasureCoverage(plan_, changes, testbed_);
+    results.caveats.push_back(fmt::format("the tests reach {} of {} changed lines",
+                                          coverage.counted - std::ssize(coverage.unreached),
+                                          coverage.counted));
+    List(results, "no test reaches ", coverage.unreached);
+  } catch (const std::runtime_error& error) {
+    results.caveats.emplace_back("coverage was not measured");
+    results.notes.push_back(fmt::format("coverage: {}", error.what()));
   }
 
   static void List(Results& results, const std::string& prefix,
@@ -228,6 +244,7 @@ class Reviewer {
 
   ReviewRequest request_;
   Testbed testbed_;
+  Plan plan_;
   const std::vector<Patch>& patches_;
   std::vector<std::pair<std::size_t, fs::path>> fragments_;  // Each with the patch that needs it.
 };

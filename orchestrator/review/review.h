@@ -10,6 +10,7 @@ struct ReviewRequest {
   Candidate base;       // With any prerequisite.
   bool revert = false;  // The source has the series already, so the base is what gets patched.
   std::vector<std::string> notes, caveats;
+  bool coverage = false;
 };
 
 // As RunPlan. A series that does not apply is an InputError.

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "build/entry.h"
+#include "build/selftest.h"
 #include "results/store.h"
 #include "util/sha256.h"
 
@@ -47,33 +48,41 @@ bool WorthKeeping(const BootRecord& boot, const fs::path& folder) {
 
 }  // namespace
 
-std::string Boots::PayloadFor(const std::vector<Scenario>& scenarios) {
+std::string Boots::PayloadFor(const std::vector<Scenario>& scenarios, const Kernel& kernel) {
   Payload all;
   for (const Scenario& scenario : scenarios) {
     const Payload& one = scenario.payload;
     all.workloads.insert(one.workloads.begin(), one.workloads.end());
     all.programs.insert(one.programs.begin(), one.programs.end());
     all.files.insert(one.files.begin(), one.files.end());
+    all.selftests.insert(one.selftests.begin(), one.selftests.end());
     all.shell |= one.shell;
   }
   std::string contents = fmt::format("{} {}", all.shell, fmt::join(all.workloads, " "));
   for (const auto* part : {&all.programs, &all.files}) {
     for (const auto& [path, source] : *part) contents += "\n" + path + "\n" + source.string();
   }
+  for (const std::string& name : all.selftests) contents += "\n" + name + "\n" + kernel.key;
   const std::lock_guard lock(mutex_);
   if (payloads_.contains(contents)) return payloads_.at(contents);
   const TempDir work(settings_.run / "payloads");
+  for (const fs::path name : all.selftests) {
+    BuildSelftest(kernel, name, settings_.build, work.path() / name.filename());
+    all.files[guest::kProgramDir / name.filename()] = work.path() / name.filename();
+  }
   WriteInitramfs(FilesFor(all, settings_.programs), work.path() / "archive");
   const std::string name = Sha256OfFile(work.path() / "archive").substr(0, 32) + ".cpio";
   fs::rename(work.path() / "archive", settings_.run / "payloads" / name);
   return payloads_[contents] = name;
 }
 
-BootRecord Boots::Execute(const BootInput& input, const Kernel& kernel, const fs::path& output) {
+BootRecord Boots::Execute(const BootInput& input, const Kernel& kernel, const Cell& cell,
+                          const fs::path& output) {
   constexpr std::array kEnds = {"powered-off", "reset", "hung", "flooded"};
   const TempDir scratch(output);
   BootRequest request = PrepareBoot(input, kernel.image, settings_.run, scratch.path());
   request.output = output;
+  request.cell = cell.seed_name.empty() ? cell.id : cell.seed_name;
   const BootOutcome outcome = hypervisor_.Boot(request);
   BootRecord boot{.mode = input.mode,
                   .end = kEnds.at(static_cast<std::size_t>(outcome.end)),
@@ -92,7 +101,7 @@ BootRecord Boots::Obtain(const BootPlan& plan, const std::vector<Scenario>& scen
                          const Kernel& kernel, int attempt) try {
   guest::Plan orders{plan.machine().cgroup_version, plan.machine().agent_cpu};
   for (const Scenario& scenario : scenarios) orders.trials.push_back(scenario.trial);
-  const BootInput input{kernel.key,         kernel.image_digest,  PayloadFor(scenarios),
+  const BootInput input{kernel.key,         kernel.image_digest,  PayloadFor(scenarios, kernel),
                         EncodePlan(orders), plan.machine().shape, plan.mode(),
                         plan.seed};
   const std::string key =
@@ -106,7 +115,7 @@ BootRecord Boots::Obtain(const BootPlan& plan, const std::vector<Scenario>& scen
 
   // Only in virtual time is a boot a function of its input, and a replay exists to test that.
   const bool cacheable = input.mode == Mode::kVirtual && plan.lead().purpose != Purpose::kReplay;
-  const fs::path entry = settings_.cache / "boots" / key;
+  const fs::path entry = settings_.build.cache / "boots" / key;
   TempDir work(settings_.run / "boots", "unfinished-");
   std::optional<BootRecord> boot;
   if (const Hold hold = cacheable && !settings_.fresh ? HoldEntry(entry) : nullptr) {
@@ -115,7 +124,7 @@ BootRecord Boots::Obtain(const BootPlan& plan, const std::vector<Scenario>& scen
     MarkUsed(entry);
   }
   const bool reused = boot.has_value();
-  if (!reused) boot = Execute(input, kernel, work.path());
+  if (!reused) boot = Execute(input, kernel, *plan.lead().cell, work.path());
   boot->id = id;
   boot->kernel = plan.kernel;
   boot->reused = reused;
@@ -124,8 +133,8 @@ BootRecord Boots::Obtain(const BootPlan& plan, const std::vector<Scenario>& scen
   work.Publish(folder);
 
   if (cacheable && !reused && WorthKeeping(*boot, folder)) {
-    const FileLock turn = TakeTurn(settings_.cache, "boots");
-    Draft draft(settings_.cache);
+    const FileLock turn = TakeTurn(settings_.build.cache, "boots");
+    Draft draft(settings_.build.cache);
     CopyOutput(folder, draft.path());
     SealBoot(*boot, draft.path());
     DiscardEntry(entry);

@@ -12,9 +12,10 @@
 namespace kverdict {
 
 struct BootSettings {
-  std::filesystem::path run, cache;
+  std::filesystem::path run;
   std::filesystem::path programs;  // The folder of our guest programs.
-  bool fresh = false;              // Take nothing from the cache.
+  BuildSettings build;
+  bool fresh = false;  // Take nothing from the cache.
 };
 
 class Boots {
@@ -32,8 +33,8 @@ class Boots {
   }
 
  private:
-  std::string PayloadFor(const std::vector<Scenario>& scenarios);
-  BootRecord Execute(const BootInput& input, const Kernel& kernel,
+  std::string PayloadFor(const std::vector<Scenario>& scenarios, const Kernel& kernel);
+  BootRecord Execute(const BootInput& input, const Kernel& kernel, const Cell& cell,
                      const std::filesystem::path& output);
 
   Hypervisor& hypervisor_;

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <thread>
 
 #include "results/store.h"
 #include "run/boots.h"
@@ -13,6 +11,7 @@
 #include "run/kernels.h"
 #include "util/files.h"
 #include "util/interrupt.h"
+#include "util/parallel.h"
 #include "util/sha256.h"
 
 namespace kverdict {
@@ -32,21 +31,30 @@ std::string PurposeOf(const std::vector<WantedTrial>& wanted) {
   return all(Purpose::kConfirm) ? "to confirm a failure on fresh seeds" : "to see whose a fault is";
 }
 
+// All suspects still share the risk, so leaving some unconfirmed only makes a failure surer.
+void KeepOneSuspect(std::vector<WantedTrial>& wanted) {
+  const auto first = std::ranges::find(wanted, Purpose::kConfirm, &WantedTrial::purpose);
+  if (first == wanted.end()) return;
+  std::erase_if(wanted, [cell = first->cell](const WantedTrial& trial) {
+    return trial.purpose == Purpose::kConfirm && trial.cell != cell;
+  });
+}
+
 class Engine {
  public:
   Engine(const Plan& plan, Hypervisor& hypervisor, const RunSettings& settings)
       : plan_(plan),
         settings_(settings),
-        kernels_(plan, settings.build, settings.listener),
-        boots_(hypervisor,
-               {settings.out, settings.build.cache, settings.programs, settings.fresh}) {}
+        kernels_(plan, settings.build, [this](const RunEvent& event) { Tell(event); }),
+        boots_(hypervisor, {settings.out, settings.programs, settings.build, settings.fresh}) {}
 
   Results Run() {
     try {
+      BuildAndBegin(Save(false).wanted);
       Judgement judgement = Save(false);
-      for (const std::string& name : KernelsToBuild(plan_)) kernels_.Build(name);
       const Clock::time_point built = Clock::now();
-      while (true) {
+      while (!settings_.fail_fast || judgement.verdict != Verdict::kFail) {
+        if (settings_.fail_fast) KeepOneSuspect(judgement.wanted);
         if (judgement.wanted.empty() && settings_.follow_up) {
           judgement.wanted = settings_.follow_up(judgement, results_.trials);
         }
@@ -67,6 +75,27 @@ class Engine {
 
  private:
   std::uint64_t seed() const { return settings_.provenance.seed; }
+
+  // In virtual time a compiler cannot disturb a guest, so the first trials of the kernels that are
+  // ready run while the next one builds.
+  void BuildAndBegin(std::vector<WantedTrial> wanted) {
+    const bool overlap =
+        settings_.guests > 1 && std::ranges::all_of(wanted, [](const WantedTrial& trial) {
+          return trial.cell->mode == Mode::kVirtual;
+        });
+    for (const std::string& name : KernelsToBuild(plan_)) {
+      const auto ready = std::ranges::stable_partition(
+          wanted, [&](const WantedTrial& trial) { return !kernels_.Has(trial.kernel); });
+      if (overlap && !ready.empty() &&
+          ForecastBuild(plan_.recipes.at(name), settings_.build).cost != BuildCost::kCached) {
+        kernels_.Start(name);
+        RunWave({ready.begin(), ready.end()});
+        wanted.erase(ready.begin(), ready.end());
+      }
+      kernels_.Build(name);
+    }
+    if (!wanted.empty()) RunWave(wanted);
+  }
 
   Judgement Save(bool complete) {
     const Clock::time_point began = Clock::now();
@@ -127,27 +156,13 @@ class Engine {
     Seconds cost{};
     for (const BootPlan& boot : wave) cost += CostOf(boot);
     const int guests = std::min({settings_.guests, plan_.guests, int(wave.size())});
-    settings_.listener(WaveBegun{wave.size(), wanted.size(), cost, guests, PurposeOf(wanted)});
-
-    std::atomic<std::size_t> next = 0;
-    std::exception_ptr failure;
-    const auto work = [&] {
-      try {
-        for (std::size_t i = 0; (i = next++) < wave.size();) RunBoot(wave[i]);
-      } catch (...) {
-        next = wave.size();
-        const std::lock_guard lock(mutex_);
-        if (!failure) failure = std::current_exception();
-      }
-    };
-    std::vector<std::jthread> workers(guests);
-    for (std::jthread& worker : workers) worker = std::jthread(work);
-    workers.clear();
-    if (failure) std::rethrow_exception(failure);
+    Tell(WaveBegun{wave.size(), wanted.size(), cost, guests, PurposeOf(wanted)});
+    InParallel(wave.size(), guests, [&](std::size_t i) { RunBoot(wave[i]); });
   }
 
   void RunBoot(const BootPlan& plan) {
     ThrowIfInterrupted();
+    if (Clock::now() > settings_.deadline) throw Interrupted();
     std::vector<Scenario> scenarios;
     scenarios.reserve(plan.trials.size());
     for (const WantedTrial& trial : plan.trials) {
@@ -229,12 +244,13 @@ class Engine {
   }
 
   void Tell(const RunEvent& event) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(telling_);
     settings_.listener(event);
   }
 
   const Plan& plan_;
   const RunSettings& settings_;
+  std::mutex telling_;
   Kernels kernels_;
   Boots boots_;
   const Clock::time_point started_ = Clock::now();

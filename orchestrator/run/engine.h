@@ -13,7 +13,10 @@ struct RunSettings {
   BuildSettings build;
   int guests = 1;  // Side by side, if the host has room.
   bool fresh = false, resume = false;
+  bool fail_fast = false;  // Confirm one suspect at a time, and stop at the first failure.
   Seconds soak{};
+  // No boot begins after it, as if the run was interrupted then.
+  std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
   Provenance provenance;  // Holds the seed.
   Listener listener = [](const RunEvent&) {};
   // Asked for more trials when judging wants none.

@@ -4,13 +4,19 @@
 
 namespace kverdict {
 
-void Kernels::Build(const std::string& name) {
-  if (built_.contains(name)) return;
-  settings_.on_progress = [&](const BuildProgress& progress) {
+void Kernels::Start(const std::string& name) {
+  BuildSettings settings = settings_;
+  settings.on_progress = [this, name](const BuildProgress& progress) {
     listener_(KernelProgress{name, progress.phase, progress.fraction});
   };
+  started_[name] = std::async(std::launch::async, BuildKernel, plan_.recipes.at(name), settings);
+}
+
+void Kernels::Build(const std::string& name) {
+  if (Has(name)) return;
+  if (!started_.contains(name)) Start(name);
   try {
-    const auto outcome = BuildKernel(plan_.recipes.at(name), settings_);
+    const auto outcome = started_.at(name).get();
     if (const auto* failure = std::get_if<BuildFailure>(&outcome)) {
       built_[name] =
           Fault{failure->patched ? Fault::Kind::kBuild : Fault::Kind::kHost,

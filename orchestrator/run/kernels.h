@@ -1,6 +1,7 @@
 // The kernels of a run, each built when it is first needed.
 #pragma once
 
+#include <future>
 #include <mutex>
 
 #include "results/results.h"
@@ -15,6 +16,9 @@ class Kernels {
 
   // From one thread. Throws InputError and Interrupted; the host's trouble becomes a fault.
   void Build(const std::string& name);
+  // Gets on with that in the background.
+  void Start(const std::string& name);
+  bool Has(const std::string& name) const { return built_.contains(name); }
 
   const std::variant<Kernel, Fault>& operator[](const std::string& name) const {
     return built_.at(name);
@@ -30,6 +34,7 @@ class Kernels {
   BuildSettings settings_;
   Listener listener_;
   std::map<std::string, std::variant<Kernel, Fault>> built_;
+  std::map<std::string, std::future<std::variant<Kernel, BuildFailure>>> started_;
   std::mutex mutex_;
   std::map<std::pair<std::string, std::string>, std::string> decoded_;
 };

@@ -66,7 +66,7 @@ int Parallelism(const Plan& plan, const Host& host) {
     seen.push_back(guest);
     most = std::max(most, Capacity(host, guest.first, guest.second));
   }
-  return most;
+  return most * host.machines;
 }
 
 }  // namespace
@@ -92,6 +92,8 @@ Plan MakePlan(Matrix matrix, const Host& host, std::optional<Mode> mode,
   const auto& kernels = plan.matrix.kernels;
   for (Cell& cell : plan.matrix.cells) {
     if (cell.obstacle.empty()) ChooseMode(cell, host, mode);
+    // Each cell then keeps to a machine of its own choosing.
+    cell.isolated |= host.machines > 1 && cell.mode != Mode::kVirtual;
     for (const Arm& arm : cell.arms) {
       for (const std::string& name : {arm.kernel, kernels.at(arm.kernel).control}) {
         if (name.empty() || plan.recipes.contains(name)) continue;

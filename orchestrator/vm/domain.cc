@@ -48,7 +48,7 @@ struct Domain::Events {
   }
 };
 
-Domain::Domain(virConnectPtr connection, const std::string& xml, bool daemon)
+Domain::Domain(virConnectPtr connection, const std::string& xml, int vcpus, bool daemon)
     : domain_(
           virDomainCreateXML(connection, xml.c_str(),
                              VIR_DOMAIN_START_PAUSED | (daemon ? VIR_DOMAIN_START_AUTODESTROY : 0)),
@@ -57,6 +57,7 @@ Domain::Domain(virConnectPtr connection, const std::string& xml, bool daemon)
   if (!domain_) ThrowLibvirtError("cannot start QEMU");
   try {
     Attach();
+    vcpu_threads_.resize(vcpus);  // In virtual time there are spacers too, all on one thread.
   } catch (...) {
     Kill();
     throw;

@@ -18,7 +18,7 @@ namespace kverdict {
 class Domain {
  public:
   // Starts paused. With `daemon`, libvirtd ends the guest if our connection closes.
-  Domain(virConnectPtr connection, const std::string& xml, bool daemon);
+  Domain(virConnectPtr connection, const std::string& xml, int vcpus, bool daemon);
   Domain(const Domain&) = delete;
   Domain& operator=(const Domain&) = delete;
   ~Domain();

@@ -25,6 +25,7 @@ struct Host {
   std::vector<HostCpu> cpus;  // All that are online.
   std::string model;
   std::optional<std::string> kvm_obstacle;  // Why KVM cannot run a kernel here.
+  int machines = 1;                         // In a cluster: how many there are like this one.
 };
 
 // Reads sys/, proc/ and dev/ below `root`.

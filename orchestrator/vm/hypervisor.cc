@@ -103,19 +103,13 @@ struct Outlets {
 BootEnd Supervise(const BootRequest& request, Domain& domain, Outlets& outlets,
                   Progress& progress) {
   const bool attended = request.gdb_socket || request.interactive;
-  std::string unfinished_line;
   int halted_looks = 0;
   while (true) {
     const auto end = domain.Wait(outlets.terminal ? kKeyInterval : kPollInterval);
     // Read before the ports, so that time is never charged for a line that had arrived.
     const auto usage = ReadUsage(domain.pid(), domain.vcpu_threads());
     progress.Observe(outlets.results.Drain(), usage.value_or(progress.latest()));
-    unfinished_line += outlets.console.Drain();
-    if (const std::size_t whole = unfinished_line.rfind('\n') + 1; whole > 0) {
-      if (request.on_console)
-        request.on_console(std::string_view(unfinished_line).substr(0, whole));
-      unfinished_line.erase(0, whole);
-    }
+    outlets.console.Drain();
     if (outlets.terminal) outlets.terminal->Relay();
 
     if (outlets.console.flooded() || outlets.results.flooded()) return BootEnd::kFlooded;
@@ -176,7 +170,8 @@ class Libvirt final : public Hypervisor {
     opened.kernel = PathOf(kernel);
     opened.initramfs = PathOf(initramfs);
 
-    Domain domain(connection, DomainXml(opened, placement, wiring), !settings_.uri.empty());
+    Domain domain(connection, DomainXml(opened, placement, wiring), request.shape.vcpus,
+                  !settings_.uri.empty());
     BootOutcome outcome{.pins = ReadPins(domain, placement),
                         .cmdline = KernelCommandLine(request.shape, request.mode)};
     const auto before = ReadUsage(domain.pid(), domain.vcpu_threads());

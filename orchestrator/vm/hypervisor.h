@@ -31,8 +31,8 @@ struct BootRequest {
   std::optional<std::filesystem::path> gdb_socket;
   // Joins the console to standard input and output; the guest never times out. Ctrl-] interrupts.
   bool interactive = false;
-  // Called from the booting thread as whole lines reach the console.
-  std::function<void(std::string_view lines)> on_console;
+  // In real time, boots of one cell must go to one machine.
+  std::string cell;
 };
 
 // How the kernel ended. When QEMU or the host ends it instead, that is a HostError.

@@ -22,6 +22,9 @@ constexpr std::array<Pace, 3> kPaces = {{{3, std::chrono::microseconds(400)},
                                          {3, std::chrono::microseconds(50)},
                                          {2, std::chrono::microseconds(20)}}};
 
+// The oldest model that runs x86-64-v2 programs. Unlike qemu64 it can describe SMT.
+constexpr const char* kEmulatedCpu = "Nehalem";
+
 using Attributes = std::initializer_list<std::pair<const char*, std::string>>;
 
 pugi::xml_node Element(pugi::xml_node parent, const char* name, Attributes attributes = {},
@@ -35,6 +38,24 @@ pugi::xml_node Element(pugi::xml_node parent, const char* name, Attributes attri
 // In QEMU's options a comma starts the next setting, unless it is doubled.
 std::string OptionValue(const std::filesystem::path& path) {
   return fmt::format("{}", fmt::join(Split(path.string(), ','), ",,"));
+}
+
+int SlotsPerVcpu(Mode mode) { return mode == Mode::kVirtual ? 2 : 1; }
+
+// When a turn ends, QEMU 7 spends the next vCPU's turn on running timers, so a plain spin starves
+// the vCPU behind it for good. So each is followed, in QEMU's order, by one that the kernel never
+// starts and that loses the turn in its place. These are the -device options for all but vCPU 0.
+std::vector<std::string> VcpusWithSpacers(int vcpus, const Topology& topology) {
+  std::vector<std::string> devices;
+  const int per_socket = vcpus / topology.caches;
+  for (int vcpu = 1; vcpu < vcpus; ++vcpu) {
+    for (const int slot : {vcpus + vcpu, vcpu}) {
+      devices.push_back(fmt::format("{}-x86_64-cpu,socket-id={},core-id={},thread-id={}",
+                                    kEmulatedCpu, slot / per_socket,
+                                    slot % per_socket / topology.threads, slot % topology.threads));
+    }
+  }
+  return devices;
 }
 
 void AddPins(pugi::xml_node domain, Mode mode, const Placement& placement) {
@@ -55,8 +76,7 @@ void AddCpu(pugi::xml_node domain, const GuestShape& shape, Mode mode, const Top
     Element(cpu, "feature", {{"policy", "require"}, {"name", feature}});
   };
   if (mode != Mode::kKvm) {
-    // The oldest model that runs x86-64-v2 programs. Unlike qemu64 it can describe SMT.
-    Element(cpu, "model", {{"fallback", "forbid"}}, "Nehalem");
+    Element(cpu, "model", {{"fallback", "forbid"}}, kEmulatedCpu);
     require("rdrand");  // The way by which the seed reaches the kernel.
     require("rdtscp");
   } else if (topology.threads > 1) {
@@ -64,7 +84,7 @@ void AddCpu(pugi::xml_node domain, const GuestShape& shape, Mode mode, const Top
   }
   // QEMU gives each socket a last-level cache.
   Element(cpu, "topology",
-          {{"sockets", std::to_string(topology.caches)},
+          {{"sockets", std::to_string(topology.caches * SlotsPerVcpu(mode))},
            {"cores", std::to_string(shape.vcpus / topology.caches / topology.threads)},
            {"threads", std::to_string(topology.threads)}});
   if (topology.nodes == 1) return;
@@ -79,7 +99,8 @@ void AddCpu(pugi::xml_node domain, const GuestShape& shape, Mode mode, const Top
   }
 }
 
-void AddQemuOptions(pugi::xml_node domain, const BootRequest& request, const Wiring& wiring) {
+void AddQemuOptions(pugi::xml_node domain, const BootRequest& request, const Topology& topology,
+                    const Wiring& wiring) {
   const pugi::xml_node options = Element(domain, "qemu:commandline");
   const auto add = [&](const std::string& option, const std::string& value) {
     Element(options, "qemu:arg", {{"value", option}});
@@ -104,6 +125,8 @@ void AddQemuOptions(pugi::xml_node domain, const BootRequest& request, const Wir
     add("-netdev", "hubport,id=turns,hubid=0");
     add("-object",
         fmt::format("filter-buffer,id=turn,netdev=turns,interval={}", pace.turn.count()));
+    for (const std::string& vcpu : VcpusWithSpacers(request.shape.vcpus, topology))
+      add("-device", vcpu);
   }
   if (request.gdb_socket) {
     add("-chardev", "socket,id=gdb,server=on,wait=off,path=" +
@@ -132,7 +155,8 @@ std::string KernelCommandLine(const GuestShape& shape, Mode mode) {
       "no_timer_check 8250.nr_uarts=2 cryptomgr.notests"};
   if (mode != Mode::kKvm) words.emplace_back("tsc=reliable mitigations=off");
   // vCPUs share one clock, so interrupts would seem to take a tenth of each busy CPU.
-  if (mode == Mode::kVirtual) words.emplace_back("tsc_early_khz=1000000 tsc=noirqtime");
+  if (mode == Mode::kVirtual)
+    words.push_back(fmt::format("tsc_early_khz=1000000 tsc=noirqtime nr_cpus={}", shape.vcpus));
   words.insert(words.end(), shape.cmdline.begin(), shape.cmdline.end());
   return fmt::format("{}", fmt::join(words, " "));
 }
@@ -149,7 +173,9 @@ std::string DomainXml(const BootRequest& request, const Placement& placement,
   const int nodes = placement.topology.nodes;
   Element(domain, "memory", {{"unit", "MiB"}},
           std::to_string((shape.memory_bytes >> 20) / nodes * nodes));
-  Element(domain, "vcpu", {}, std::to_string(shape.vcpus));
+  Element(domain, "vcpu",
+          {{"current", std::to_string(request.mode == Mode::kVirtual ? 1 : shape.vcpus)}},
+          std::to_string(shape.vcpus * SlotsPerVcpu(request.mode)));
   AddPins(domain, request.mode, placement);
 
   const pugi::xml_node os = Element(domain, "os");
@@ -172,7 +198,7 @@ std::string DomainXml(const BootRequest& request, const Placement& placement,
         Element(domain, "seclabel", {{"type", "static"}, {"model", "dac"}, {"relabel", "no"}});
     Element(label, "label", {}, wiring.owner);
   }
-  AddQemuOptions(domain, request, wiring);
+  AddQemuOptions(domain, request, placement.topology, wiring);
 
   std::ostringstream text;
   document.save(text, "  ", pugi::format_indent | pugi::format_no_declaration);

@@ -1,0 +1,22 @@
+# In virtual time vCPUs must take short turns, even under a program that never executes PAUSE.
+version: 1
+kernels: {subject: {}}
+guest: {vcpus: 8}
+tests:
+  duty-cycle:
+    axes: {load: [3, 8]}
+    jobs:
+      work: {count: 8, cpus: "${index}", start: 0..10ms, run: "cpuburner --plain --run ${load}ms --every 10ms --time 1s"}
+    accept:
+      - system.idle == 1 - ${load} / 10 +- 0.08
+  wake-up-beside-seven:
+    jobs:
+      spinner: {count: 7, cpus: "${index}", background: true, run: cpuburner --plain}
+      waker: {cpus: 7, start: 200ms, run: cpuburner --plain --run 50us --every 3300us --time 1s}
+    accept: [always waker.wakeup.p95 < 2ms]
+  wake-up-beside-one:
+    jobs:
+      spinner: {cpus: 1, background: true, run: cpuburner --plain}
+      waker: {cpus: 2, start: 200ms, run: cpuburner --plain --run 50us --every 3300us --time 1s}
+    measure: [waker.wakeup.max, waker.missed]
+    accept: [always waker.wakeup.max < 2ms]
