@@ -4,3 +4,4 @@ kverdict_guest_program(kverdict-agent
           originals.cc output.cc port.cc process.cc protocol.cc sampler.cc scheduling.cc scratch.cc
           timeline.cc trace.cc trial.cc
   LIBRARIES nlohmann_json::nlohmann_json)
+kverdict_test(guest SOURCES counters.cc protocol_test.cc LIBRARIES kverdict_protocol)

@@ -1,14 +1,15 @@
 # In virtual time vCPUs must take short turns, even under a program that never executes PAUSE.
 version: 1
-kernels: {subject: {}}
 guest: {vcpus: 8}
+trials: 1
 tests:
   duty-cycle:
     axes: {load: [3, 8]}
     jobs:
       work: {count: 8, cpus: "${index}", start: 0..10ms, run: "cpuburner --plain --run ${load}ms --every 10ms --time 1s"}
     accept:
-      - system.idle == 1 - ${load} / 10 +- 0.08
+      - check: always system.idle == 1 - ${load} / 10 +- 0.1
+        why: waking and the tick run on the shared clock too; without turns, idleness is off by 0.2 to 0.4
   wake-up-beside-seven:
     jobs:
       spinner: {count: 7, cpus: "${index}", background: true, run: cpuburner --plain}

@@ -7,3 +7,5 @@ foreach(program cpuburner ebizzy forkbuild hotplug-loop ping-pong schbench)
   string(REPLACE - _ source ${program})
   kverdict_guest_program(${program} SOURCES ${source}.cc LIBRARIES workload_support)
 endforeach()
+
+kverdict_test(workloads SOURCES histogram_test.cc LIBRARIES workload_support)

@@ -4,3 +4,4 @@ kverdict_stage(build
           trace.cc tree.cc workspace.cc
   USES series util
   LIBRARIES nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::libarchive PkgConfig::re2)
+kverdict_test(build SOURCES config_test.cc log_test.cc marks_test.cc LIBRARIES kverdict_build)

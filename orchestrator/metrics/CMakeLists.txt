@@ -3,3 +3,4 @@ kverdict_stage(metrics
           workload.cc
   USES util
   LIBRARIES nlohmann_json::nlohmann_json PkgConfig::re2)
+kverdict_test(metrics SOURCES output_test.cc LIBRARIES kverdict_metrics)

@@ -3,3 +3,4 @@ kverdict_stage(series
           range.cc series.cc subject.cc unpack.cc
   USES util
   LIBRARIES nlohmann_json::nlohmann_json PkgConfig::libarchive PkgConfig::re2)
+kverdict_test(series SOURCES series_test.cc LIBRARIES kverdict_series)

@@ -6,3 +6,4 @@ kverdict_stage(vm
   USES util
   LIBRARIES PkgConfig::libvirt PkgConfig::libvirt_qemu PkgConfig::libarchive PkgConfig::re2
             nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)
+kverdict_test(vm SOURCES console_test.cc placement_test.cc LIBRARIES kverdict_vm PkgConfig::re2)

@@ -1,0 +1,70 @@
+#include "guest/protocol.h"
+
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include "guest/counters.h"
+
+namespace kverdict::guest {
+namespace {
+
+using namespace std::chrono_literals;
+
+TrialResult SomeResult(std::int64_t count) {
+  return {.samples = {{.at = 5ms, .mark = "end", .cgroups = {{"a/b", {.usage = Nanos(count), .nr_periods = count}}}}},
+          .jobs = {{.name = "job", .end = JobEnd::kStopped, .signal = 15, .out = "two\nlines"}},
+          .steps = {{.error = EINVAL}}};
+}
+
+TEST(Protocol, APlanComesBackAsItWasSent) {
+  EXPECT_TRUE(rc::check([](std::uint64_t seed, std::int64_t time, bool background) {
+    const Plan plan{CgroupVersion::kV1, 2,
+                    {{.seed = seed,
+                      .cgroups = {{"a", {{"/x", "1 2"}}, true}},
+                      .jobs = {{.name = "j", .argv = {"a b", "\""}, .start = Nanos(time), .background = background}},
+                      .steps = {{.action = Action::kUntil, .condition = {"k", ">=", "1"}}}}}};
+    RC_ASSERT(DecodePlan(EncodePlan(plan)) == plan);
+  }));
+}
+
+TEST(Protocol, AReportThatIsCutAnywhereIsNeverDone) {
+  EXPECT_TRUE(rc::check([](std::int64_t count) {
+    const std::string whole = EncodeReady("6.12", 2) + EncodeBegin() + EncodeResult(SomeResult(count)) + EncodeDone();
+    RC_ASSERT(DecodeReport(whole).done);
+    const Report cut = DecodeReport(whole.substr(0, *rc::gen::inRange<std::size_t>(0, whole.size() - 2)));
+    RC_ASSERT(!cut.done);
+    RC_ASSERT(cut.trials.empty() || cut.trials[0] == SomeResult(count));
+  }));
+}
+
+TEST(Protocol, NoiseIsNoResult) {
+  EXPECT_TRUE(rc::check([](const std::string& noise) { RC_ASSERT(DecodeReport(noise).trials.empty()); }));
+}
+
+TEST(Counters, BothCgroupVersionsGiveTheSameTimes) {
+  EXPECT_TRUE(rc::check([](std::uint32_t micros) {
+    const std::string time = std::to_string(micros);
+    const CgroupSample v2 = ParseCpuStat("nr_throttled 3\nthrottled_usec " + time + "\n");
+    RC_ASSERT(v2 == ParseCpuStat("nr_throttled 3\nthrottled_time " + time + "000\n"));
+    RC_ASSERT(v2.throttled_time == std::optional<Nanos>(micros * 1us));
+    RC_ASSERT(!v2.nr_bursts);
+  }));
+}
+
+TEST(Counters, NoLimitIsNoQuota) {
+  CgroupSample sample;
+  ParseCpuMax("max 100000\n", sample);
+  EXPECT_FALSE(sample.quota);
+  EXPECT_EQ(sample.period, 100ms);
+  EXPECT_FALSE(ParseTime("-1\n", 1us));
+}
+
+TEST(Counters, IdleTimeIncludesIowaitAndOnlyOnlineCpus) {
+  Sample sample;
+  ParseProcStat("cpu  9 9 9 9 9\ncpu0 1 0 1 30 2 0\ncpu2 1 0 1 5 0 0\nctxt 77\n", sample);
+  EXPECT_THAT(sample.cpus, testing::ElementsAre(CpuSample{0, 320ms}, CpuSample{2, 50ms}));
+  EXPECT_EQ(sample.context_switches, 77);
+}
+
+}  // namespace
+}  // namespace kverdict::guest

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# A stored trial comes out the same again, and can be traced, judged anew and compared.
+# shellcheck source=tests/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+cp -r ../hotplug/fixed ../hotplug/stock .
+exits 0 "$KVERDICT" replay fixed runtime-kept-under-hotplug/patched/1
+says "matched: every sample"
+
+sed "s|\.\./patches|$root/patches|; s/quota_ratio <= 1.10/quota_ratio <= 0.5/" "$root/matrices/hotplug.yaml" >edited.yaml
+exits 1 "$KVERDICT" judge fixed edited.yaml
+says "judged again from stored trials"
+
+exits 0 "$KVERDICT" compare fixed stock
+says "3 verdicts changed"
+
+exits 0 "$KVERDICT" run "$root/tests/brief.yaml" --mode virtual --out brief
+exits 0 "$KVERDICT" replay brief brief/subject/1 --trace
+grep -q sched_switch brief/replays/1/trace.txt || fail "the trace has no context switch"
+
+exits 7 "$KVERDICT" shell -- 'cpuburner --ops 10; exit 7'
+says "10 operations"
