@@ -29,8 +29,10 @@ void ReadTheClock(benchmark::State& state) {
 BENCHMARK(ReadTheClock);
 
 void ParseAGuestsReport(benchmark::State& state) {
-  const guest::Sample sample{.cpus = {8, guest::CpuSample{}}, .cgroups = {{"g", {.usage = guest::Nanos(1)}}}};
-  const std::string lines = guest::EncodeReady("6.12", 8) + guest::EncodeBegin() + guest::EncodeResult({.samples = {1000, sample}});
+  const guest::Sample sample{.cpus = {8, guest::CpuSample{}},
+                             .cgroups = {{"g", {.usage = guest::Nanos(1)}}}};
+  const std::string lines = guest::EncodeReady("6.12", 8) + guest::EncodeBegin() +
+                            guest::EncodeResult({.samples = {1000, sample}});
   for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(guest::DecodeReport(lines));
   state.SetBytesProcessed(state.iterations() * std::ssize(lines));
 }
@@ -66,8 +68,11 @@ void JudgeCells(benchmark::State& state) {
 BENCHMARK(JudgeCells)->Apply(AtBothSizes);
 
 void RenderCells(benchmark::State& state) {
-  const Results results = SyntheticRun(MatrixFolder().Load(SyntheticMatrix(static_cast<int>(state.range()))), [](bool) { return 1; });
-  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(RenderReport("text", results, {.verbose = true}));
+  const Results results =
+      SyntheticRun(MatrixFolder().Load(SyntheticMatrix(static_cast<int>(state.range()))),
+                   [](bool) { return 1; });
+  for ([[maybe_unused]] auto _ : state)
+    benchmark::DoNotOptimize(RenderReport("text", results, {.verbose = true}));
   NotePeakMemory(state);
 }
 BENCHMARK(RenderCells)->Apply(AtBothSizes);

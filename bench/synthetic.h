@@ -26,8 +26,12 @@ inline Results SyntheticRun(const Matrix& matrix, const std::function<double(boo
     results.cells = std::move(judgement.cells);
     if (judgement.wanted.empty()) return results;
     for (const WantedTrial& wanted : judgement.wanted) {
-      results.trials.push_back({.id = wanted.id, .cell = wanted.cell->id, .arm = wanted.kernel,
-                                .kernel = wanted.kernel, .purpose = wanted.purpose, .round = wanted.round,
+      results.trials.push_back({.id = wanted.id,
+                                .cell = wanted.cell->id,
+                                .arm = wanted.kernel,
+                                .kernel = wanted.kernel,
+                                .purpose = wanted.purpose,
+                                .round = wanted.round,
                                 .metrics = {{"j.cpus", measure(wanted.kernel == kSubject)}}});
     }
   }

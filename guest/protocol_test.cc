@@ -11,17 +11,23 @@ namespace {
 using namespace std::chrono_literals;
 
 TrialResult SomeResult(std::int64_t count) {
-  return {.samples = {{.at = 5ms, .mark = "end", .cgroups = {{"a/b", {.usage = Nanos(count), .nr_periods = count}}}}},
+  return {.samples = {{.at = 5ms,
+                       .mark = "end",
+                       .cgroups = {{"a/b", {.usage = Nanos(count), .nr_periods = count}}}}},
           .jobs = {{.name = "job", .end = JobEnd::kStopped, .signal = 15, .out = "two\nlines"}},
           .steps = {{.error = EINVAL}}};
 }
 
 TEST(Protocol, APlanComesBackAsItWasSent) {
   EXPECT_TRUE(rc::check([](std::uint64_t seed, std::int64_t time, bool background) {
-    const Plan plan{CgroupVersion::kV1, 2,
+    const Plan plan{CgroupVersion::kV1,
+                    2,
                     {{.seed = seed,
                       .cgroups = {{"a", {{"/x", "1 2"}}, true}},
-                      .jobs = {{.name = "j", .argv = {"a b", "\""}, .start = Nanos(time), .background = background}},
+                      .jobs = {{.name = "j",
+                                .argv = {"a b", "\""},
+                                .start = Nanos(time),
+                                .background = background}},
                       .steps = {{.action = Action::kUntil, .condition = {"k", ">=", "1"}}}}}};
     RC_ASSERT(DecodePlan(EncodePlan(plan)) == plan);
   }));
@@ -29,16 +35,19 @@ TEST(Protocol, APlanComesBackAsItWasSent) {
 
 TEST(Protocol, AReportThatIsCutAnywhereIsNeverDone) {
   EXPECT_TRUE(rc::check([](std::int64_t count) {
-    const std::string whole = EncodeReady("6.12", 2) + EncodeBegin() + EncodeResult(SomeResult(count)) + EncodeDone();
+    const std::string whole =
+        EncodeReady("6.12", 2) + EncodeBegin() + EncodeResult(SomeResult(count)) + EncodeDone();
     RC_ASSERT(DecodeReport(whole).done);
-    const Report cut = DecodeReport(whole.substr(0, *rc::gen::inRange<std::size_t>(0, whole.size() - 2)));
+    const Report cut =
+        DecodeReport(whole.substr(0, *rc::gen::inRange<std::size_t>(0, whole.size() - 2)));
     RC_ASSERT(!cut.done);
-    RC_ASSERT(cut.trials.empty() || cut.trials[0] == SomeResult(count));
+    for (const TrialResult& trial : cut.trials) RC_ASSERT(trial == SomeResult(count));
   }));
 }
 
 TEST(Protocol, NoiseIsNoResult) {
-  EXPECT_TRUE(rc::check([](const std::string& noise) { RC_ASSERT(DecodeReport(noise).trials.empty()); }));
+  EXPECT_TRUE(
+      rc::check([](const std::string& noise) { RC_ASSERT(DecodeReport(noise).trials.empty()); }));
 }
 
 TEST(Counters, BothCgroupVersionsGiveTheSameTimes) {

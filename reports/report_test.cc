@@ -21,30 +21,45 @@ using testing::Not;
 // A failed run that has `text` wherever a stranger's text can be.
 Results RunWith(const std::string& text) {
   const Estimate estimate{3, 1, 0.5, 2, 0.1};
-  return {.verdict = Verdict::kFail, .complete = true, .title = text, .message_id = text,
-          .caveats = {text}, .notes = {text},
-          .provenance = {.command = {"kverdict", "review", text}},
-          .kernels = {{.name = "subject", .release = text, .patches = {{text}}, .warnings = {text}}},
-          .cells = {{.id = text, .test = text, .verdict = Verdict::kFail, .reason = text, .title = text,
-                     .arms = {{"base", "base"}, {text, "subject"}}, .rounds = 3,
-                     .rows = {{.name = text, .arms = {{text, estimate}}, .values = {{text, {1, 1, 1}}}}},
-                     .criteria = {{.text = text, .value = estimate, .reason = text}},
-                     .findings = {{.fault = {Fault::Kind::kSplat, text, text}}}, .witness = text}}};
+  return {
+      .verdict = Verdict::kFail,
+      .complete = true,
+      .title = text,
+      .message_id = text,
+      .caveats = {text},
+      .notes = {text},
+      .provenance = {.command = {"kverdict", "review", text}},
+      .kernels = {{.name = "subject", .release = text, .patches = {{text}}, .warnings = {text}}},
+      .cells = {
+          {.id = text,
+           .test = text,
+           .verdict = Verdict::kFail,
+           .reason = text,
+           .title = text,
+           .arms = {{"base", "base"}, {text, "subject"}},
+           .rounds = 3,
+           .rows = {{.name = text, .arms = {{text, estimate}}, .values = {{text, {1, 1, 1}}}}},
+           .criteria = {{.text = text, .value = estimate, .reason = text}},
+           .findings = {{.fault = {Fault::Kind::kSplat, text, text}}},
+           .witness = text}}};
 }
 
 std::string Rendered(const std::string& format, const Results& results) {
   return RenderReport(format, results, {.run = "run", .pages = "pages"});
 }
 
-const std::string kHostile = "</script><img src=x>]]>\nBcc: x@example.org\r\nok 7 forged # SKIP\x1b[2J\xff\xef\xbf\xbf";
+const std::string kHostile =
+    "</script><img src=x>]]>\nBcc: x@example.org\r\nok 7 forged # SKIP\x1b[2J\xff\xef\xbf\xbf";
 
 TEST(Report, AStrangersTextStaysInertInEveryFormat) {
   for (const std::string& format : ReportFormats()) {
     const std::string report = Rendered(format, RunWith(kHostile));
-    for (const char* active : {"\x1b", "\xff", "\r"}) EXPECT_THAT(report, Not(HasSubstr(active))) << format;
+    for (const char* active : {"\x1b", "\xff", "\r"})
+      EXPECT_THAT(report, Not(HasSubstr(active))) << format;
   }
   EXPECT_THAT(Rendered("html", RunWith(kHostile)), Not(HasSubstr("<img")));
-  EXPECT_THAT(Rendered("ktap", RunWith(kHostile)), Not(testing::AnyOf(HasSubstr("\nok"), HasSubstr("# SKIP"))));
+  EXPECT_THAT(Rendered("ktap", RunWith(kHostile)),
+              Not(testing::AnyOf(HasSubstr("\nok"), HasSubstr("# SKIP"))));
   EXPECT_THAT(Rendered("mail", RunWith(kHostile)), Not(HasSubstr("\nBcc:")));
 }
 
@@ -54,7 +69,8 @@ TEST(Report, AnyTextLeavesTheFormatsWellFormed) {
     pugi::xml_document junit;
     RC_ASSERT(bool(junit.load_string(Rendered("junit", results).c_str())));
     RC_ASSERT(junit.select_nodes("//testcase/failure").size() == 1U);
-    RC_ASSERT(nlohmann::json::parse(Rendered("kcidb", results))["tests"][0]["status"].get<std::string>() == "FAIL");
+    RC_ASSERT(nlohmann::json::parse(Rendered("kcidb", results))["tests"][0]["status"]
+                  .get<std::string>() == "FAIL");
     Results mailed = results;
     mailed.message_id = "id@example.org";
     const std::string mail = Rendered("mail", mailed);
@@ -64,7 +80,8 @@ TEST(Report, AnyTextLeavesTheFormatsWellFormed) {
 }
 
 TEST(Report, ARunThatJudgedNothingIsNotGreenForMachines) {
-  const Results results{.verdict = Verdict::kInconclusive, .cells = {{.id = "t", .verdict = Verdict::kSkip}}};
+  const Results results{.verdict = Verdict::kInconclusive,
+                        .cells = {{.id = "t", .verdict = Verdict::kSkip}}};
   EXPECT_THAT(Rendered("ktap", results), HasSubstr("not ok 2 verdict"));
   EXPECT_THAT(Rendered("junit", results), HasSubstr("errors=\"1\""));
 }

@@ -20,7 +20,8 @@ TEST(Histogram, APercentileIsWithinHalfAPercentOfTheSample) {
     std::ranges::sort(times);
     for (const std::size_t percent : {50, 75, 100}) {
       const auto exact = static_cast<double>(times[(times.size() * percent + 99) / 100 - 1]);
-      RC_ASSERT(std::abs(double(first.Percentile(double(percent)).count()) - exact) <= 0.005 * exact);
+      RC_ASSERT(std::abs(double(first.Percentile(double(percent)).count()) - exact) <=
+                0.005 * exact);
     }
     RC_ASSERT(first.max() == Nanos(times.back()));
   }));

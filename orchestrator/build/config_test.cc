@@ -8,8 +8,12 @@ namespace {
 
 TEST(Config, ReadsAFileAsPeopleSaveIt) {
   const std::string clean = "CONFIG_A=y\n# CONFIG_B is not set\nCONFIG_C=\"x y\"\n";
-  EXPECT_EQ(FormatConfig(ParseConfig("\xef\xbb\xbf" "CONFIG_A=y \r\n\r\n# note\r\nCONFIG_B=n\r\nCONFIG_C=\"x y\"", "f")), clean);
-  EXPECT_THAT([] { ParseConfig("CONFIG_A=y\nnonsense\n", "f"); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("f:2")));
+  EXPECT_EQ(FormatConfig(ParseConfig("\xef\xbb\xbf"
+                                     "CONFIG_A=y \r\n\r\n# note\r\nCONFIG_B=n\r\nCONFIG_C=\"x y\"",
+                                     "f")),
+            clean);
+  EXPECT_THAT([] { ParseConfig("CONFIG_A=y\nnonsense\n", "f"); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("f:2")));
 }
 
 TEST(Config, WhateverIsReadCanBeWrittenAndReadAgain) {
@@ -27,7 +31,8 @@ TEST(Config, WhateverIsReadCanBeWrittenAndReadAgain) {
 TEST(Config, ADroppedOptionIsAnErrorUnlessOursAndUndefined) {
   using enum ConfigOption::Origin;
   const auto audit = [](ConfigOption::Origin origin, const std::vector<std::string>& undefined) {
-    return AuditConfig({.options = {{"GONE", "y", {"f", 1}, origin}}}, {"CONFIG_OTHER=y\n", undefined});
+    return AuditConfig({.options = {{"GONE", "y", {"f", 1}, origin}}},
+                       {"CONFIG_OTHER=y\n", undefined});
   };
   EXPECT_THAT(audit(kShipped, {"GONE"}), testing::Contains(testing::HasSubstr("GONE")));
   EXPECT_THROW(audit(kShipped, {}), InputError);

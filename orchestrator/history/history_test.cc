@@ -16,10 +16,15 @@ using enum Verdict;
 class HistoryTest : public testing::Test {
  protected:
   // Adds a night with one cell, and gives the kinds of its news.
-  std::string Tonight(Verdict verdict, const std::string& revision, double mean = 1, Mode mode = Mode::kVirtual) {
+  std::string Tonight(Verdict verdict, const std::string& revision, double mean = 1,
+                      Mode mode = Mode::kVirtual) {
     History history(file_);
-    const std::vector<CellResult> cells = {{.id = kHostile, .verdict = verdict, .mode = mode,
-        .rows = {{.name = "time", .arms = {{"subject", {.n = 3, .mean = mean, .half_width = 0.01}}}}}}};
+    const std::vector<CellResult> cells = {
+        {.id = kHostile,
+         .verdict = verdict,
+         .mode = mode,
+         .rows = {
+             {.name = "time", .arms = {{"subject", {.n = 3, .mean = mean, .half_width = 0.01}}}}}}};
     NightRun run{kHostile, revision, verdict};
     const int night = history.BeginNight("2030-01-01T00:00:00Z");
     run.news = FindNews(history, run, cells);
@@ -53,7 +58,8 @@ TEST_F(HistoryTest, TwoVerdictsOnOneRevisionAreAFlake) {
 }
 
 TEST_F(HistoryTest, DriftIsAgainstEarlierNightsInTheSameMode) {
-  for (const double mean : {1.00, 1.01, 0.99, 1.02, 1.00, 0.98}) EXPECT_EQ(Tonight(kPass, "a", mean), "");
+  for (const double mean : {1.00, 1.01, 0.99, 1.02, 1.00, 0.98})
+    EXPECT_EQ(Tonight(kPass, "a", mean), "");
   EXPECT_EQ(Tonight(kPass, "b", 2, Mode::kKvm), "");
   EXPECT_EQ(Tonight(kPass, "b", 1.3), "drifting");
 }
@@ -64,9 +70,13 @@ TEST_F(HistoryTest, ANewerSchemaIsLeftAlone) {
 }
 
 TEST_F(HistoryTest, AWaiverHoldsThroughItsLastDay) {
-  const std::vector<Waiver> waivers = WaiversIn("waivers: [{test: t, reason: known, expires: 2030-1-31}]");
-  for (const auto& [day, verdict] : {std::pair("2030-01-31", kPass), std::pair("2030-02-01", kFail)}) {
-    Results results{.verdict = kFail, .complete = true, .provenance = {.started = day},
+  const std::vector<Waiver> waivers =
+      WaiversIn("waivers: [{test: t, reason: known, expires: 2030-1-31}]");
+  for (const auto& [day, verdict] :
+       {std::pair("2030-01-31", kPass), std::pair("2030-02-01", kFail)}) {
+    Results results{.verdict = kFail,
+                    .complete = true,
+                    .provenance = {.started = day},
                     .cells = {{.id = "t/n=1", .test = "t", .verdict = kFail}, {.verdict = kPass}}};
     Waive(waivers, "master", results);
     EXPECT_EQ(results.verdict, verdict);
@@ -77,7 +87,8 @@ TEST_F(HistoryTest, AWaiverHoldsThroughItsLastDay) {
 TEST_F(HistoryTest, OnlyARealDayIsAnExpiry) {
   EXPECT_TRUE(rc::check([&] {
     const int day = *rc::gen::inRange(0, 40);
-    const std::string text = "waivers: [{test: t, reason: r, expires: 2031-02-" + std::to_string(day) + "}]";
+    const std::string text =
+        "waivers: [{test: t, reason: r, expires: 2031-02-" + std::to_string(day) + "}]";
     if (day >= 1 && day <= 28) {
       RC_ASSERT(std::stoi(WaiversIn(text).at(0).expires.substr(8)) == day);
     } else {

@@ -21,12 +21,14 @@ Measurements Parsed(const char* format, std::string_view out, std::string_view e
 }
 
 Measurements Captured(const char* format, const std::string& name) {
-  return Parsed(format, ReadFile("testdata/" + name + ".out"), ReadFile("testdata/" + name + ".err"));
+  return Parsed(format, ReadFile("testdata/" + name + ".out"),
+                ReadFile("testdata/" + name + ".err"));
 }
 
 TEST(Output, ReadsTheBenchmarksThatListsQuote) {
   EXPECT_THAT(Captured("hackbench", "hackbench").values, Contains(Pair("time", 0.147)));
-  EXPECT_THAT(Captured("cyclictest", "cyclictest").values, Contains(Pair("latency.max", DoubleEq(0.101115))));
+  EXPECT_THAT(Captured("cyclictest", "cyclictest").values,
+              Contains(Pair("latency.max", DoubleEq(0.101115))));
   EXPECT_THAT(Captured("cyclictest", "cyclictest").values, Contains(Pair("cycles", 582)));
   EXPECT_THAT(Captured("cyclictest", "cyclictest-histogram").values, Contains(Key("latency.p50")));
   EXPECT_THAT(Captured("cyclictest", "cyclictest-live").values, Contains(Key("latency.max")));
@@ -38,13 +40,18 @@ TEST(Output, ReadsTheBenchmarksThatListsQuote) {
 
 TEST(Output, ThreeGenerationsOfSchbenchGiveOneName) {
   for (const char* text :
-       {"Latency percentiles (usec)\n\t50.0000th: 7\n\t*99.0000th: 90\n\t99.9000th: 95\n\tmin=0, max=200\n",
-        "Latency percentiles (usec) runtime 30 (s) (5000 total samples)\n\t50.0th: 7 (2500 samples)\n"
+       {"Latency percentiles (usec)\n\t50.0000th: 7\n\t*99.0000th: 90\n\t99.9000th: 95\n\tmin=0, "
+        "max=200\n",
+        "Latency percentiles (usec) runtime 30 (s) (5000 total samples)\n\t50.0th: 7 (2500 "
+        "samples)\n"
         "\t*99.0th: 90 (2450 samples)\n\tmin=1, max=200\n",
-        "Request Latencies percentiles (usec) runtime 10 (s) (900 total samples)\n\t  50.0th: 1 (450 samples)\n"
-        "\t  min=1, max=2\nRequest Latencies percentiles (usec) runtime 30 (s) (5000 total samples)\n"
+        "Request Latencies percentiles (usec) runtime 10 (s) (900 total samples)\n\t  50.0th: 1 "
+        "(450 samples)\n"
+        "\t  min=1, max=2\nRequest Latencies percentiles (usec) runtime 30 (s) (5000 total "
+        "samples)\n"
         "\t  50.0th: 7 (2500 samples)\n\t* 99.0th: 90 (40 samples)\n\t  min=1, max=200\n"
-        "RPS percentiles (requests) runtime 30 (s) (31 total samples)\n\t* 50.0th: 166 (9 samples)\n\t  min=1, max=170\n"}) {
+        "RPS percentiles (requests) runtime 30 (s) (31 total samples)\n\t* 50.0th: 166 (9 "
+        "samples)\n\t  min=1, max=170\n"}) {
     const Measurements read = Parsed("schbench", "", text);
     EXPECT_THAT(read.values, Contains(Pair("latency.p50", DoubleEq(7e-6)))) << text;
     EXPECT_THAT(read.values, Contains(Pair("latency.p99", DoubleEq(90e-6)))) << text;
@@ -52,15 +59,18 @@ TEST(Output, ThreeGenerationsOfSchbenchGiveOneName) {
 }
 
 TEST(Output, APercentileWithTooFewSamplesBeyondItIsWithheld) {
-  const Measurements read = Parsed("schbench", "",
-      "Latency percentiles (usec) runtime 1 (s) (80 total samples)\n\t50.0th: 7 (40 samples)\n\t*99.0th: 90 (39 samples)\n\tmin=1, max=90\n");
+  const Measurements read =
+      Parsed("schbench", "",
+             "Latency percentiles (usec) runtime 1 (s) (80 total samples)\n\t50.0th: 7 (40 "
+             "samples)\n\t*99.0th: 90 (39 samples)\n\tmin=1, max=90\n");
   EXPECT_THAT(read.values, Not(Contains(Key("latency.p99"))));
   EXPECT_THAT(read.withheld, Contains(Key("latency.p99")));
 }
 
 TEST(Output, KtapCountsOnlyWhatRanToItsPlan) {
   const Measurements read = Parsed("ktap", "1..3\nok 1 a\nnot ok 2 b\nok 3 # SKIP c\n");
-  EXPECT_THAT(read.values, testing::IsSupersetOf({Pair("passed", 1), Pair("failed", 1), Pair("test.b", 0)}));
+  EXPECT_THAT(read.values,
+              testing::IsSupersetOf({Pair("passed", 1), Pair("failed", 1), Pair("test.b", 0)}));
   EXPECT_THROW(Parsed("ktap", "1..3\nok 1 a\n"), OutputError);
   EXPECT_THAT(Parsed("ktap", "ok 1 # SKIP a\n").withheld, Contains(Key("failed")));
 }
@@ -81,12 +91,14 @@ TEST(Output, NoiseIsAnErrorAndNeverAZero) {
 
 TEST(Output, DamagedOutputGivesFiniteNumbersOrAnError) {
   EXPECT_TRUE(rc::check([](char byte) {
-    const auto [format, file] = *rc::gen::element(std::pair("cyclictest", "cyclictest-histogram.out"),
+    const auto [format, file] = *rc::gen::element(
+        std::pair("cyclictest", "cyclictest-histogram.out"),
         std::pair("hackbench", "hackbench.out"), std::pair("stress-ng", "stress-ng.err"));
     std::string text = ReadFile(fs::path("testdata") / file);
     text[*rc::gen::inRange<std::size_t>(0, text.size())] = byte;
     try {
-      for (const auto& entry : Parsed(format, text, text).values) RC_ASSERT(std::isfinite(entry.second));
+      for (const auto& entry : Parsed(format, text, text).values)
+        RC_ASSERT(std::isfinite(entry.second));
     } catch (const OutputError&) {
       RC_SUCCEED("refused");
     }

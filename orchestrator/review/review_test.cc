@@ -11,7 +11,8 @@ namespace {
 using enum Verdict;
 
 std::pair<std::string, Verdict> Merged(Verdict before, Verdict after) {
-  const Matrix one = MatrixFolder().Load("tests: {t: {jobs: {j: {run: cpuburner}}, accept: [j.cpus < 2]}}");
+  const Matrix one =
+      MatrixFolder().Load("tests: {t: {jobs: {j: {run: cpuburner}}, accept: [j.cpus < 2]}}");
   Results results{.cells = {{.id = "t", .verdict = after}, {.id = "t@base", .verdict = before}}};
   MergeTwins(WithTwins(one, one), results);
   return {results.cells.at(0).change, results.cells.at(0).verdict};

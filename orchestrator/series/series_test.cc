@@ -19,11 +19,15 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 const std::string kDiff =
-    "diff --git a/f.c b/f.c\n--- a/f.c\n+++ b/f.c\n@@ -1,3 +1,3 @@\n first\n-\tx = 1;\n+\tx = 2;\n last\n";
+    "diff --git a/f.c b/f.c\n--- a/f.c\n+++ b/f.c\n@@ -1,3 +1,3 @@\n first\n-\tx = 1;\n+\tx = 2;\n "
+    "last\n";
 
-std::string MailOf(const std::string& subject, const std::string& body = "Why.\n---\n" + kDiff, const std::string& headers = "") {
-  return fmt::format("From x Thu Jan  1 00:00:00 1970\nFrom: Test <test@example.org>\nSubject: {}\nMessage-ID: <{}@example.org>\n{}\n{}\n",
-                     subject, std::hash<std::string>()(subject), headers, body);
+std::string MailOf(const std::string& subject, const std::string& body = "Why.\n---\n" + kDiff,
+                   const std::string& headers = "") {
+  return fmt::format(
+      "From x Thu Jan  1 00:00:00 1970\nFrom: Test <test@example.org>\nSubject: {}\nMessage-ID: "
+      "<{}@example.org>\n{}\n{}\n",
+      subject, std::hash<std::string>()(subject), headers, body);
 }
 
 class SeriesTest : public testing::Test {
@@ -51,8 +55,11 @@ class SeriesTest : public testing::Test {
 
 TEST_F(SeriesTest, AThreadInAnyOrderGivesItsNewestVersion) {
   const std::vector<std::string> thread = {
-      MailOf("[PATCH 1/1] old"), MailOf("[PATCH v2 0/2] cover", "base-commit: " + std::string(40, 'a')),
-      MailOf("[PATCH v2 1/2] one"), MailOf("[PATCH v2 1/2] one"), MailOf("[PATCH v2 2/2] two"),
+      MailOf("[PATCH 1/1] old"),
+      MailOf("[PATCH v2 0/2] cover", "base-commit: " + std::string(40, 'a')),
+      MailOf("[PATCH v2 1/2] one"),
+      MailOf("[PATCH v2 1/2] one"),
+      MailOf("[PATCH v2 2/2] two"),
       MailOf("Re: [PATCH v2 2/2] two", "Try this:\n\n" + kDiff)};
   std::vector<std::string> mails = thread;
   for (int i = 0; i < 6; ++i) {
@@ -73,10 +80,14 @@ TEST_F(SeriesTest, EveryEncodingGivesTheSameDiff) {
   for (const std::string& text :
        {kDiff, "\xef\xbb\xbf" + plain, boost::replace_all_copy(plain, "\n", "\r\n"),
         OutputOf({.argv = {"gzip"}, .input = plain}),
-        MailOf("[PATCH] one", boost::replace_all_copy(body, "=", "=3D"), "Content-Transfer-Encoding: quoted-printable\n"),
+        MailOf("[PATCH] one", boost::replace_all_copy(body, "=", "=3D"),
+               "Content-Transfer-Encoding: quoted-printable\n"),
         MailOf("[PATCH] one", base64, "Content-Transfer-Encoding: base64\n"),
-        MailOf("[PATCH] one", "--b\nContent-Type: text/plain\n\nSee it.\n--b\nContent-Type: text/x-patch\n"
-               "Content-Transfer-Encoding: base64\n\n" + base64 + "--b--\n", "Content-Type: multipart/mixed; boundary=b\n")}) {
+        MailOf("[PATCH] one",
+               "--b\nContent-Type: text/plain\n\nSee it.\n--b\nContent-Type: text/x-patch\n"
+               "Content-Transfer-Encoding: base64\n\n" +
+                   base64 + "--b--\n",
+               "Content-Type: multipart/mixed; boundary=b\n")}) {
     EXPECT_EQ(FilesOf(ReadSeries(Write(text)).patches.at(0)), FilesOf({.diff = kDiff})) << text;
   }
   EXPECT_THAT(Subjects(Write(MailOf("=?UTF-8?q?[PATCH]_caf=C3=A9?="))), ElementsAre("café"));
@@ -93,7 +104,8 @@ TEST_F(SeriesTest, WhatIsNoWholeSeriesIsRefusedWithItsCause) {
   EXPECT_THAT(Complaint(""), HasSubstr("empty"));
   EXPECT_THAT(Complaint(MailOf("[PATCH 1/3] a") + MailOf("[PATCH 3/3] c")), HasSubstr("missing"));
   EXPECT_THAT(Complaint(MailOf("[GIT PULL] fixes", "Please pull.")), HasSubstr("pull request"));
-  EXPECT_THAT(Complaint(MailOf("[PATCH] a", boost::replace_all_copy(kDiff, "x = 2", "x =\n2"))), HasSubstr("in.mbox:"));
+  EXPECT_THAT(Complaint(MailOf("[PATCH] a", boost::replace_all_copy(kDiff, "x = 2", "x =\n2"))),
+              HasSubstr("in.mbox:"));
   EXPECT_THAT(Complaint(boost::replace_all_copy(kDiff, "f.c", "../f.c")), HasSubstr("tree"));
   std::string many;
   for (int i = 1; i <= 501; ++i) many += MailOf(fmt::format("[PATCH {0}/501] p{0}", i));
@@ -116,7 +128,10 @@ TEST(Diff, ADamagedOneIsRefusedOrReadsBackAsItIsWritten) {
 }
 
 TEST(Base, ProseNamesItOnlyWhereItSpeaksOfTheSeries) {
-  EXPECT_EQ(FindNamedBase("This series is based on v6.12-rc3.", Prose::kCoverLetter).value_or(NamedBase{}).ref, "v6.12-rc3");
+  EXPECT_EQ(FindNamedBase("This series is based on v6.12-rc3.", Prose::kCoverLetter)
+                .value_or(NamedBase{})
+                .ref,
+            "v6.12-rc3");
   EXPECT_FALSE(FindNamedBase("Commit 1234567890ab (\"x\") broke it.", Prose::kCoverLetter));
 }
 

@@ -12,7 +12,8 @@ namespace {
 
 std::string TitlesIn(const std::string& console, const SplatRules& rules = {}) {
   std::string titles;
-  for (const Splat& splat : FindSplats(console, rules)) titles += splat.kind + ": " + splat.title + "\n";
+  for (const Splat& splat : FindSplats(console, rules))
+    titles += splat.kind + ": " + splat.title + "\n";
   return titles;
 }
 
@@ -41,7 +42,8 @@ TEST(Console, DenyWinsAndADeathCannotBeAllowed) {
 
 TEST(Console, AnyBytesGiveInertText) {
   EXPECT_TRUE(rc::check([](const std::string& noise) {
-    const std::vector<Splat> splats = FindSplats("<0>[    1.000000] Kernel panic - not syncing: " + noise);
+    const std::vector<Splat> splats =
+        FindSplats("<0>[    1.000000] Kernel panic - not syncing: " + noise);
     RC_ASSERT(!splats.empty());
     RC_ASSERT(splats[0].title == Inert(splats[0].title));
     RC_ASSERT(splats[0].excerpt == Inert(splats[0].excerpt));

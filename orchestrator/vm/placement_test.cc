@@ -22,7 +22,8 @@ class PlacementTest : public testing::Test {
       const int core = cpu % 16, first = core / 4 * 4;
       Put(folder + "topology/thread_siblings_list", fmt::format("{},{}", core, core + 16));
       Put(folder + "cache/index0/level", "3");
-      Put(folder + "cache/index0/shared_cpu_list", fmt::format("{}-{},{}-{}", first, first + 3, first + 16, first + 19));
+      Put(folder + "cache/index0/shared_cpu_list",
+          fmt::format("{}-{},{}-{}", first, first + 3, first + 16, first + 19));
     }
     Put("proc/self/status", "Cpus_allowed_list:\t0-31");
     Put("proc/cpuinfo", "flags\t: fpu svm");
@@ -30,9 +31,13 @@ class PlacementTest : public testing::Test {
     Put("sys/module/kvm_amd/refcnt", "0");
   }
 
-  void Put(const std::string& file, const std::string& text) const { WriteFileAtomically(root_.path() / file, text + "\n"); }
+  void Put(const std::string& file, const std::string& text) const {
+    WriteFileAtomically(root_.path() / file, text + "\n");
+  }
   Host Probed() const { return ProbeHost(root_.path()); }
-  Placement Placed(const GuestShape& shape) const { return Place(Probed(), shape, Mode::kKvm).value(); }
+  Placement Placed(const GuestShape& shape) const {
+    return Place(Probed(), shape, Mode::kKvm).value();
+  }
 
   TempDir root_;
 };
@@ -48,7 +53,8 @@ TEST_F(PlacementTest, AGuestStaysInOneCacheWhereItFits) {
 TEST_F(PlacementTest, ATestMayAskForNodesOrThreads) {
   const Placement nodes = Placed({.vcpus = 2, .topology = Topology{.nodes = 2, .caches = 2}});
   EXPECT_NE(nodes.vcpus[0] / 8, nodes.vcpus[1] / 8);
-  EXPECT_THAT(Placed({.vcpus = 2, .topology = Topology{.threads = 2}}).vcpus, testing::ElementsAre(15, 31));
+  EXPECT_THAT(Placed({.vcpus = 2, .topology = Topology{.threads = 2}}).vcpus,
+              testing::ElementsAre(15, 31));
 }
 
 TEST_F(PlacementTest, IsolatedCpusComeFirstAndTheMaskIsKept) {
@@ -56,14 +62,16 @@ TEST_F(PlacementTest, IsolatedCpusComeFirstAndTheMaskIsKept) {
   EXPECT_THAT(Placed({.vcpus = 2}).vcpus, testing::UnorderedElementsAre(1, 2));
   Put("proc/self/status", "Cpus_allowed_list:\t4-6");
   EXPECT_THAT(Placed({.vcpus = 2}).emulator, testing::ElementsAre(4));
-  EXPECT_THAT(Obstacle(Probed(), {.vcpus = 3}, Mode::kKvm), testing::Optional(testing::HasSubstr("4 host cores")));
+  EXPECT_THAT(Obstacle(Probed(), {.vcpus = 3}, Mode::kKvm),
+              testing::Optional(testing::HasSubstr("4 host cores")));
 }
 
 TEST_F(PlacementTest, TwoGuestsNeverShareACpu) {
   const Host host = Probed();
   EXPECT_TRUE(rc::check([&] {
     std::set<int> taken;
-    while (const auto next = Place(host, {.vcpus = *rc::gen::inRange(1, 9)}, Mode(*rc::gen::inRange(0, 3)), taken)) {
+    while (const auto next = Place(host, {.vcpus = *rc::gen::inRange(1, 9)},
+                                   Mode(*rc::gen::inRange(0, 3)), taken)) {
       for (const int cpu : next->vcpus) RC_ASSERT(next->reserved.contains(cpu));
       for (const int cpu : next->reserved) RC_ASSERT(taken.insert(cpu).second);
     }
@@ -73,14 +81,16 @@ TEST_F(PlacementTest, TwoGuestsNeverShareACpu) {
 TEST_F(PlacementTest, ADeviceAloneIsNotKvm) {
   EXPECT_FALSE(Probed().kvm_obstacle);
   Put("proc/cpuinfo", "flags\t: fpu hypervisor");
-  EXPECT_THAT(Probed().kvm_obstacle, testing::Optional(testing::HasSubstr("not backed by hardware")));
+  EXPECT_THAT(Probed().kvm_obstacle,
+              testing::Optional(testing::HasSubstr("not backed by hardware")));
 }
 
 TEST_F(PlacementTest, WarnsOfGovernorsAndBusySiblings) {
   Put("proc/self/status", "Cpus_allowed_list:\t0-3");
   Put("sys/devices/system/cpu/cpu1/cpufreq/scaling_governor", "powersave");
   EXPECT_THAT(NoiseWarnings(Probed(), {{16, 0.9}, {9, 0.9}}),
-              testing::ElementsAre(testing::HasSubstr("powersave"), testing::HasSubstr("CPU 16, SMT siblings")));
+              testing::ElementsAre(testing::HasSubstr("powersave"),
+                                   testing::HasSubstr("CPU 16, SMT siblings")));
 }
 
 }  // namespace
