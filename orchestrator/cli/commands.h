@@ -61,7 +61,7 @@ int ShellCommand(const ShellOptions& shell, const KernelOptions& options, const 
 
 int ReportCommand(const std::string& run, const std::string& format, bool verbose);
 int CompareCommand(const std::string& first, const std::string& second);
-int JudgeCommand(const std::string& run, const RunOptions& options);
+int JudgeCommand(const std::string& run, const RunOptions& given);
 int ReplayTrialCommand(const std::string& run, const std::string& trial, bool gdb, bool trace,
                        const std::string& connect);
 int SeriesCommand(const std::string& name, bool json);

@@ -23,8 +23,8 @@ std::vector<Source> BranchesOf(const NightlyOptions& nightly, const KernelOption
   std::vector<Source> branches;
   for (const std::string& branch : nightly.branches) {
     const std::string repository = kernel.source.empty() ? "." : kernel.source;
-    const Source source =
-        ParseSource(branch.find('#') == std::string::npos ? repository + "#" + branch : branch);
+    const Source source = ParseSource(
+        branch.find('#') == std::string::npos ? fmt::format("{}#{}", repository, branch) : branch);
     if (std::ranges::count(branches, source) == 0) branches.push_back(source);
   }
   if (branches.empty() && (!kernel.source.empty() || !nightly.against.empty())) {

@@ -12,7 +12,9 @@ std::optional<std::pair<Value, Value>> EndsOfRange(const Value& value) {
   const std::string text = value.Text();
   const std::size_t dots = text.find("..");
   if (dots == std::string::npos) return std::nullopt;
-  const auto end = [&](std::string part) { return Value(MakeScalar(part, value.where()), {}); };
+  const auto end = [&](const std::string& part) {
+    return Value(MakeScalar(part, value.where()), {});
+  };
   return std::pair(end(text.substr(0, dots)), end(text.substr(dots + 2)));
 }
 

@@ -24,10 +24,11 @@ struct Bisection {
 using CommitProbe = std::function<Results(const std::string& good, const std::string& commit,
                                           const std::string& cell)>;
 
-// Follows the first cell that fails at `bad`.
-// Throws InputError, and what `probe` throws.
-Bisection BisectCommits(const std::filesystem::path& repository, const std::string& good,
-                        const std::string& bad, const CommitProbe& probe, const Listener& listener);
+// Follows the first cell that fails at `bad_ref`.
+// Throws InputError, and what `run` throws.
+Bisection BisectCommits(const std::filesystem::path& repository, const std::string& good_ref,
+                        const std::string& bad_ref, const CommitProbe& run,
+                        const Listener& listener);
 
 // One line.
 std::string Conclusion(const std::filesystem::path& repository, const Bisection& bisection);

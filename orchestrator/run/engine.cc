@@ -84,13 +84,14 @@ class Engine {
           return trial.cell->mode == Mode::kVirtual;
         });
     for (const std::string& name : KernelsToBuild(plan_)) {
-      const auto ready = std::ranges::stable_partition(
-          wanted, [&](const WantedTrial& trial) { return !kernels_.Has(trial.kernel); });
-      if (overlap && !ready.empty() &&
+      const auto ready = std::stable_partition(
+          wanted.begin(), wanted.end(),
+          [&](const WantedTrial& trial) { return !kernels_.Has(trial.kernel); });
+      if (overlap && ready != wanted.end() &&
           ForecastBuild(plan_.recipes.at(name), settings_.build).cost != BuildCost::kCached) {
         kernels_.Start(name);
-        RunWave({ready.begin(), ready.end()});
-        wanted.erase(ready.begin(), ready.end());
+        RunWave({ready, wanted.end()});
+        wanted.erase(ready, wanted.end());
       }
       kernels_.Build(name);
     }

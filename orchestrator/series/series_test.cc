@@ -63,7 +63,7 @@ TEST_F(SeriesTest, AThreadInAnyOrderGivesItsNewestVersion) {
       MailOf("Re: [PATCH v2 2/2] two", "Try this:\n\n" + kDiff)};
   std::vector<std::string> mails = thread;
   for (int i = 0; i < 6; ++i) {
-    std::ranges::rotate(mails, mails.begin() + 1);
+    std::rotate(mails.begin(), mails.begin() + 1, mails.end());
     std::swap(mails[0], mails[i]);
     std::string mbox;
     for (const std::string& mail : mails) mbox += mail;

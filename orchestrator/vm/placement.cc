@@ -39,7 +39,7 @@ Cores FreeCores(const Host& host, const std::set<int>& taken) {
     const bool used = std::ranges::any_of(core.siblings, [&](int c) { return taken.contains(c); });
     if (!core.allowed.empty() && !used) cores.push_back(core);
   }
-  std::ranges::stable_partition(cores, &Core::isolated);
+  std::ranges::stable_sort(cores, std::greater(), &Core::isolated);
   return cores;
 }
 
