@@ -286,6 +286,7 @@ tests:
   alternatives:
     title: what each way of holding back a side job costs the main job, at a load of 50%
     guest: {resolution: fine}
+    trials: {max: 27}  # Poisson arrivals make the mean under weight 1 noisy.
     cgroups: {main: {}, side: {}}
     jobs:
       server:

@@ -5,6 +5,7 @@ set -euo pipefail
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 KVERDICT=${KVERDICT:-$root/build/bin/kverdict}
 WORK=${WORK:-$root/build/work/$(basename "$0" .sh)}
+cache=${KVERDICT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kverdict}
 rm -rf "$WORK"
 mkdir -p "$WORK"
 cd "$WORK"
@@ -23,10 +24,13 @@ exits() {
 }
 
 # Text is found wherever a report broke its line.
-says() { [[ $(tr -s ' \n' ' ' <out) == *"$1"* ]] || fail "it does not say: $1"; }
+says() { [[ $(tr -s '[:space:]' ' ' <out) == *"$1"* ]] || fail "it does not say: $1"; }
 
 # holds RUN FILTER: of the run's results.json.
 holds() { jq -e "$2" "$1/results.json" >/dev/null || fail "$1/results.json does not satisfy: $2"; }
+
+# entry_of RUN KERNEL: its folder in the cache.
+entry_of() { echo "$cache/kernels/$(jq -r --arg name "$2" '.kernels[] | select(.name == $name).key' "$1/results.json")"; }
 
 # within SECONDS COMMAND...: waits for it to succeed.
 within() {

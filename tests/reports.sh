@@ -3,12 +3,12 @@
 # shellcheck source=tests/lib.sh
 source "$(dirname "$0")/lib.sh"
 
-tar -xf /usr/src/linux-source-6.12.tar.xz --occurrence --strip-components=3 linux-source-6.12/tools/testing/kunit
+kunit=$cache/sources/$(jq -r .source "$(entry_of ../hotplug/fixed base)/record.json")/tree/tools/testing/kunit
 for outcome in fixed:0 stock:1; do
   run=../hotplug/${outcome%:*} failed=${outcome#*:}
   for format in html mail ktap junit kcidb; do "$KVERDICT" report "$run" --format $format >report.$format; done
   exits 0 /usr/bin/jsonschema -i "$run/results.json" "$root/schemas/results.schema.json"
-  exits "$failed" /usr/bin/python3 kunit/kunit.py parse report.ktap
+  exits "$failed" /usr/bin/python3 -B "$kunit/kunit.py" parse "$PWD/report.ktap"
   says "Ran 3 tests"
   exits 0 xmllint --xpath 'count(//failure)' report.junit
   says $((3 * failed))

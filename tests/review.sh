@@ -43,8 +43,7 @@ says "does not build"
 says "saw <>"
 [[ ! -e planted ]] || fail "the build wrote outside its sandbox"
 ! grep -q reached listener.log || fail "the build reached the listener"
-! grep -q planted "${KVERDICT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kverdict}"/sources/*/tree/COPYING ||
-  fail "the build changed the source"
+! grep -q planted "$cache"/sources/*/tree/COPYING || fail "the build changed the source"
 eval "$reach"
 within 20 grep -q reached listener.log
 

@@ -114,6 +114,11 @@ std::vector<Mode> ReadModes(const std::optional<Value>& value) {
   return modes;
 }
 
+// YAML's block styles keep line breaks.
+std::string OneLine(const std::string& text) {
+  return fmt::format("{}", fmt::join(Words(text), " "));
+}
+
 class CellReader {
  public:
   CellReader(const TestEntry& test, const ScopePtr& axes, const MatrixSettings& settings,
@@ -126,9 +131,9 @@ class CellReader {
     ReadArms(Fields(body, "a test", TestKeys()));
     const Fields test(body.In(WithMachine(body.scope(), cell_.arms[0].machine)), "a test",
                       TestKeys());
-    cell_.title = test.Text("title");
-    cell_.promise = test.Text("promise");
-    cell_.xfail = test.Text("xfail");
+    cell_.title = OneLine(test.Text("title"));
+    cell_.promise = OneLine(test.Text("promise"));
+    cell_.xfail = OneLine(test.Text("xfail"));
     cell_.isolated = test.Flag("isolate");
     if (const auto tags = test["tags"]) cell_.tags = tags->Texts();
     if (const auto needs = test["needs"]) {
@@ -201,7 +206,7 @@ class CellReader {
     Criterion criterion{.given = given};
     if (item.is(Node::Kind::kMap)) {
       const Fields fields(item, "a criterion", {"check", "why", "needs"});
-      criterion.why = fields.Text("why");
+      criterion.why = OneLine(fields.Text("why"));
       criterion.modes = ReadModes(fields["needs"]);
       item = fields.Need("check");
     }
@@ -209,7 +214,7 @@ class CellReader {
     for (std::size_t i = 0; i < catalogs_.size(); ++i) {
       arms.push_back({cell_.arms[i].name, &catalogs_[i]});
     }
-    criterion.text = fmt::format("{}", fmt::join(Words(item.Text()), " "));
+    criterion.text = OneLine(item.Text());
     criterion.comparison = item.Parsed([&](auto& text) { return ParseComparison(text, arms); });
     cell_.criteria.push_back(std::move(criterion));
   }

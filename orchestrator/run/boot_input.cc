@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "util/error.h"
@@ -38,7 +39,7 @@ void SaveBootInput(const BootInput& input, const fs::path& folder) {
                                                    {"payload", input.payload},
                                                    {"plan", input.plan},
                                                    {"shape", ShapeJson(input.shape)},
-                                                   {"mode", input.mode},
+                                                   {"mode", ToString(input.mode)},
                                                    {"seed", input.seed}}));
 }
 
@@ -49,13 +50,16 @@ BootInput LoadBootInput(const fs::path& folder) try {
   const auto name = [&](const char* key) {
     return fs::path(json.at(key).get<std::string>()).filename();
   };
+  const auto* mode = std::ranges::find(kModeNames, json.at("mode").get<std::string>());
+  if (mode == kModeNames.end())
+    throw InputError(Location{folder / kInputFile}, "damaged: unknown mode");
   BootInput input{
       name("kernel"),
       json.at("image_digest"),
       name("payload"),
       json.at("plan"),
       {shape.at("vcpus"), shape.at("memory_bytes"), shape.at("resolution"), shape.at("cmdline")},
-      json.at("mode"),
+      Mode(mode - kModeNames.begin()),
       json.at("seed")};
   if (shape.contains("topology")) {
     input.shape.topology = {shape["topology"].at(0), shape["topology"].at(1),

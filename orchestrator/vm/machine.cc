@@ -60,8 +60,10 @@ std::vector<std::string> VcpusWithSpacers(int vcpus, const Topology& topology) {
 
 void AddPins(pugi::xml_node domain, Mode mode, const Placement& placement) {
   const pugi::xml_node tune = Element(domain, "cputune");
-  // In virtual time one thread runs all vCPUs, and it inherits the emulator's pin.
-  for (std::size_t vcpu = 0; mode != Mode::kVirtual && vcpu < placement.vcpus.size(); ++vcpu) {
+  // In virtual time one thread runs all vCPUs, and it inherits the emulator's pin; but libvirt
+  // takes that of a lone vCPU for the vCPU's own.
+  const bool own_threads = mode != Mode::kVirtual || placement.vcpus.size() == 1;
+  for (std::size_t vcpu = 0; own_threads && vcpu < placement.vcpus.size(); ++vcpu) {
     Element(tune, "vcpupin",
             {{"vcpu", std::to_string(vcpu)}, {"cpuset", std::to_string(placement.vcpus[vcpu])}});
   }

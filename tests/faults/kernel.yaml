@@ -15,21 +15,23 @@ anchors:
     steps:
       - {write: group/cpu.weight, value: "${weight}"}
       - {read: group/cpu.weight, expect: "${weight}"}
+  # A guest that dies takes the rest of its boot with it, so most of those have their own.
+  alone: &alone {<<: *injected, isolate: true}
 
 tests:
   harmless: {<<: *injected, params: {weight: 900}, tags: quick, title: "pass"}
   warning: {<<: *injected, params: {weight: 901}, tags: quick, title: "fail: WARNING in inject_fault"}
   oops: {<<: *injected, params: {weight: 902}, tags: quick, title: "fail: NULL pointer dereference"}
-  panic: {<<: *injected, params: {weight: 903}, title: "fail: not syncing: injected"}
+  panic: {<<: *alone, params: {weight: 903}, title: "fail: not syncing: injected"}
   error-message: {<<: *injected, params: {weight: 904}, title: "fail: injected complaint"}
   allowed-message: {<<: *injected, params: {weight: 904}, splats: {allow: complaint}, title: pass}
-  soft-lockup: {<<: *injected, params: {weight: 905}, title: "fail: soft lockup"}
-  rcu-stall: {<<: *injected, params: {weight: 906}, title: "fail: RCU stall"}
-  hung-task: {<<: *injected, params: {weight: 907}, title: "fail: hung task"}
-  silent-hang: {<<: *injected, params: {weight: 908}, timeout: 1s, isolate: true, title: "fail: hang"}
-  reset: {<<: *injected, params: {weight: 909}, title: "fail: reset"}
+  soft-lockup: {<<: *alone, params: {weight: 905}, title: "fail: soft lockup"}
+  rcu-stall: {<<: *alone, params: {weight: 906}, title: "fail: RCU stall"}
+  hung-task: {<<: *alone, params: {weight: 907}, title: "fail: hung task"}
+  silent-hang: {<<: *alone, params: {weight: 908}, timeout: 1s, title: "fail: hang"}
+  reset: {<<: *alone, params: {weight: 909}, title: "fail: reset"}
   lockdep: {<<: *injected, params: {weight: 910}, kernel: checked, title: "fail: circular locking"}
-  flood: {<<: *injected, params: {weight: 911}, title: "error: flooded"}
+  flood: {<<: *alone, params: {weight: 911}, title: "error: flooded"}
   early-hang:
     <<: *injected
     params: {weight: 900}
