@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "util/files.h"
+#include "util/line_endings.h"
 #include "util/text.h"
 
 namespace kverdict {
@@ -161,6 +162,7 @@ std::vector<ConfigOption> ParseConfig(std::string_view text, const std::string& 
   }
   std::vector<ConfigOption> options;
   Location where{file};
+  RefuseCarriageReturnsAlone(text, where);
   for (const std::string_view untrimmed : Lines(WithoutByteOrderMark(text))) {
     ++where.line;
     const std::string_view line = Trim(untrimmed);

@@ -16,6 +16,10 @@ TEST(Config, ReadsAFileAsPeopleSaveIt) {
               testing::ThrowsMessage<InputError>(testing::HasSubstr("f:2")));
 }
 
+TEST(Config, LinesThatEndInCrAloneAreNotOneComment) {
+  EXPECT_THROW(ParseConfig("# note\rCONFIG_A=y\r", "f"), InputError);
+}
+
 TEST(Config, WhateverIsReadCanBeWrittenAndReadAgain) {
   EXPECT_TRUE(rc::check([](const std::string& value) {
     std::string once;

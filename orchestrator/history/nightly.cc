@@ -98,7 +98,8 @@ class NightShift {
     } catch (const AlreadyApplied&) {
       return Record({target.name, run.revision, Verdict::kSkip, "it is already applied"}, {});
     } catch (const std::runtime_error& error) {
-      return Record({target.name, run.revision, Verdict::kError, error.what()}, {});
+      return Record(
+          {target.name, run.revision, Verdict::kError, std::string(Lines(error.what()).at(0))}, {});
     }
     if (results.cells.empty()) return;
     if (!results.complete) results.caveats.emplace_back("the rest was left out");

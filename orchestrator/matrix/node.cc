@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "util/files.h"
+#include "util/line_endings.h"
 #include "util/text.h"
 
 namespace kverdict {
@@ -143,6 +144,7 @@ std::string SyntaxHint(std::string_view text, int line) {
   const std::vector<std::string_view> lines = Lines(text);
   if (line < 0 || line >= std::ssize(lines)) return {};
   if (lines[line].find('\t') != std::string_view::npos) return "indent with spaces, not tabs";
+  if (lines[line].find("\u00a0") != std::string_view::npos) return "this line has a no-break space";
   if (lines[line].find("${") == std::string_view::npos) return {};
   return "inside {...} or [...], put a value with ${...} in quotes";
 }
@@ -150,6 +152,7 @@ std::string SyntaxHint(std::string_view text, int line) {
 }  // namespace
 
 NodePtr ParseYaml(std::string_view text, const std::string& file) {
+  RefuseCarriageReturnsAlone(text, {file});
   TreeBuilder builder(file);
   std::istringstream stream{std::string(text)};
   try {

@@ -179,10 +179,9 @@ class Engine {
         ThrowIfInterrupted();  // The signal may have reached QEMU first.
         --attempt;
         if (++errors == kMostHostErrors) {
-          return Finish(plan, std::nullopt,
-                        Unbooted(plan, scenarios, {Fault::Kind::kHost, error.what()}));
+          return Finish(plan, std::nullopt, Unbooted(plan, scenarios, FaultOf(error)));
         }
-        Tell(BootRepeated{plan.lead().id, error.what()});
+        Tell(BootRepeated{plan.lead().id, FaultOf(error).title});
       }
     }
   }

@@ -1,8 +1,15 @@
 #include "run/kernels.h"
 
 #include "util/sha256.h"
+#include "util/text.h"
 
 namespace kverdict {
+
+Fault FaultOf(const HostError& error) {
+  const std::string text = error.what();
+  const std::size_t end = std::min(text.find('\n'), text.size());
+  return {Fault::Kind::kHost, text.substr(0, end), std::string(Trim(text.substr(end)))};
+}
 
 void Kernels::Start(const std::string& name) {
   BuildSettings settings = settings_;
@@ -28,7 +35,7 @@ void Kernels::Build(const std::string& name) {
       built_[name] = std::get<Kernel>(outcome);
     }
   } catch (const HostError& error) {
-    built_[name] = Fault{Fault::Kind::kHost, error.what()};
+    built_[name] = FaultOf(error);
   }
   const Kernel* kernel = std::get_if<Kernel>(&built_.at(name));
   listener_(kernel != nullptr ? KernelEnded{name, kernel->release, kernel->cached}

@@ -6,8 +6,12 @@
 
 #include "results/results.h"
 #include "run/events.h"
+#include "util/error.h"
 
 namespace kverdict {
+
+// The cause is its title, and the way out its excerpt.
+Fault FaultOf(const HostError& error);
 
 class Kernels {
  public:

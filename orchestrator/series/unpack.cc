@@ -9,6 +9,7 @@
 
 #include "series/bounds.h"
 #include "util/files.h"
+#include "util/line_endings.h"
 #include "util/text.h"
 
 namespace kverdict {
@@ -65,9 +66,7 @@ std::string Unpacker::Unpack(const std::string& bytes, const std::string& name) 
     throw InputError(where, "holds NUL bytes, as UTF-16 text, archives and programs do",
                      "save a patch as UTF-8; unpack an archive and name its folder");
   }
-  if (Trim(text).find('\n') == std::string::npos && Trim(text).find('\r') != std::string::npos) {
-    throw InputError(where, "its lines end in CR alone", "save it with LF or CRLF line endings");
-  }
+  RefuseCarriageReturnsAlone(text, where);
   return text;
 }
 
