@@ -34,7 +34,7 @@ tests:
 
   throttled-time-is-inherited:
     title: cpu.stat.local counts the time for which an ancestor held a group
-    promise: cgroup-v2.rst, cpu.stat.local (since 6.6)
+    promise: cpu_local_stat_show() in kernel/sched/core.c; it has no documentation
     tags: [accounting]
     needs: {files: [outer/inner/cpu.stat.local]}
     cgroups: {outer: {quota: 20ms, period: 50ms}, outer/inner: {}}

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "build/entry.h"
 #include "build/selftest.h"
 #include "results/store.h"
 #include "util/sha256.h"
+#include "vm/console.h"
 
 namespace kverdict {
 namespace {
@@ -46,6 +48,20 @@ bool WorthKeeping(const BootRecord& boot, const fs::path& folder) {
          (boot.end == "powered-off" && guest::DecodeReport(ReadFile(folder / kReportFile)).done);
 }
 
+// Each trial's splats are those that its own test does not allow.
+std::vector<FaultSeen> SplatsSoFar(const BootPlan& plan, std::string_view console) {
+  std::vector<FaultSeen> seen;
+  for (const Splat& splat : FindSplats(console)) {
+    const WantedTrial& trial =
+        plan.trials[std::min(splat.trial.value_or(0), plan.trials.size() - 1)];
+    const auto unallowed =
+        FindSplats(console, {trial.cell->allowed_splats, trial.cell->denied_splats});
+    if (std::ranges::count(unallowed, splat.title, &Splat::title) > 0)
+      seen.push_back({trial.id, splat.title});
+  }
+  return seen;
+}
+
 }  // namespace
 
 std::string Boots::PayloadFor(const std::vector<Scenario>& scenarios, const Kernel& kernel) {
@@ -76,13 +92,17 @@ std::string Boots::PayloadFor(const std::vector<Scenario>& scenarios, const Kern
   return payloads_[contents] = name;
 }
 
-BootRecord Boots::Execute(const BootInput& input, const Kernel& kernel, const Cell& cell,
+BootRecord Boots::Execute(const BootInput& input, const Kernel& kernel, const BootPlan& plan,
                           const fs::path& output) {
   constexpr std::array kEnds = {"powered-off", "reset", "hung", "flooded"};
   const TempDir scratch(output);
   BootRequest request = PrepareBoot(input, kernel.image, settings_.run, scratch.path());
   request.output = output;
-  request.cell = cell.seed_name.empty() ? cell.id : cell.seed_name;
+  const Cell& lead = *plan.lead().cell;
+  request.cell = lead.seed_name.empty() ? lead.id : lead.seed_name;
+  request.on_console = [&](std::string_view console) {
+    std::ranges::for_each(SplatsSoFar(plan, console), settings_.on_splat);
+  };
   const BootOutcome outcome = hypervisor_.Boot(request);
   BootRecord boot{.mode = input.mode,
                   .end = kEnds.at(static_cast<std::size_t>(outcome.end)),
@@ -124,7 +144,7 @@ BootRecord Boots::Obtain(const BootPlan& plan, const std::vector<Scenario>& scen
     MarkUsed(entry);
   }
   const bool reused = boot.has_value();
-  if (!reused) boot = Execute(input, kernel, *plan.lead().cell, work.path());
+  if (!reused) boot = Execute(input, kernel, plan, work.path());
   boot->id = id;
   boot->kernel = plan.kernel;
   boot->reused = reused;

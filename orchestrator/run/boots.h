@@ -7,6 +7,7 @@
 #include "build/kernel.h"
 #include "results/results.h"
 #include "run/boot_input.h"
+#include "run/events.h"
 #include "run/packing.h"
 
 namespace kverdict {
@@ -16,6 +17,7 @@ struct BootSettings {
   std::filesystem::path programs;  // The folder of our guest programs.
   BuildSettings build;
   bool fresh = false;  // Take nothing from the cache.
+  std::function<void(const FaultSeen&)> on_splat = [](const FaultSeen&) {};  // While a guest runs.
 };
 
 class Boots {
@@ -34,7 +36,7 @@ class Boots {
 
  private:
   std::string PayloadFor(const std::vector<Scenario>& scenarios, const Kernel& kernel);
-  BootRecord Execute(const BootInput& input, const Kernel& kernel, const Cell& cell,
+  BootRecord Execute(const BootInput& input, const Kernel& kernel, const BootPlan& plan,
                      const std::filesystem::path& output);
 
   Hypervisor& hypervisor_;

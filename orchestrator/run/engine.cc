@@ -46,7 +46,8 @@ class Engine {
       : plan_(plan),
         settings_(settings),
         kernels_(plan, settings.build, [this](const RunEvent& event) { Tell(event); }),
-        boots_(hypervisor, {settings.out, settings.programs, settings.build, settings.fresh}) {}
+        boots_(hypervisor, {settings.out, settings.programs, settings.build, settings.fresh,
+                            [this](const FaultSeen& event) { Tell(event); }}) {}
 
   Results Run() {
     try {

@@ -21,6 +21,7 @@ struct FakeBoot {
   std::vector<std::string> lines;  // Of the results port.
   std::string console;
   BootOutcome outcome;
+  bool then_interrupted = false;
 };
 
 // In each trial the group g uses 55 ms of every 100, against a quota of 50.
@@ -53,6 +54,8 @@ class FakeHypervisor : public Hypervisor {
     }
     boot.lines.push_back(guest::EncodeDone());
     tamper(boot);
+    request.on_console(boot.console);
+    if (boot.then_interrupted) throw Interrupted();
     std::string report;
     for (const std::string& line : boot.lines) report += line;
     WriteFileAtomically(request.output / kReportFile, report);
@@ -134,6 +137,19 @@ TEST_F(EngineTest, ResumesFromFinishedBootsIfNothingChanged) {
   EXPECT_THROW(RunPlan(Planned("1.2", "2s"), guests_, settings_), InputError);
   EXPECT_EQ(Run().verdict, kPass);
   EXPECT_EQ(guests_.boots, 1);
+}
+
+TEST_F(EngineTest, NamesASplatBeforeItsBootEnds) {
+  guests_.tamper = [](FakeBoot& boot) {
+    boot.console += "<3>[    1.000000] bad news\n";
+    boot.then_interrupted = true;
+  };
+  std::string named;
+  settings_.listener = [&](const RunEvent& event) {
+    if (const auto* fault = std::get_if<FaultSeen>(&event)) named = fault->title;
+  };
+  EXPECT_EQ(Run().verdict, kInconclusive);
+  EXPECT_EQ(named, "bad news");
 }
 
 TEST_F(EngineTest, OurOwnFaultsAreErrors) {

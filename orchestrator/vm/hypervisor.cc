@@ -30,6 +30,7 @@ constexpr std::size_t kResultsLimit = 64 << 20;
 constexpr std::size_t kCommandLineLimit = 2047;  // x86's; the kernel drops the rest in silence.
 constexpr std::chrono::milliseconds kKeyInterval{10};
 constexpr std::chrono::seconds kStarvationLimit{120};
+constexpr std::chrono::seconds kSilence{1};  // After which a splat has been printed whole.
 // A guest that powers off is paused for a moment too.
 constexpr int kHaltedLooks = 20;
 
@@ -104,12 +105,20 @@ BootEnd Supervise(const BootRequest& request, Domain& domain, Outlets& outlets,
                   Progress& progress) {
   const bool attended = request.gdb_socket || request.interactive;
   int halted_looks = 0;
+  bool unread = false;
+  std::chrono::steady_clock::time_point spoke;
   while (true) {
     const auto end = domain.Wait(outlets.terminal ? kKeyInterval : kPollInterval);
     // Read before the ports, so that time is never charged for a line that had arrived.
     const auto usage = ReadUsage(domain.pid(), domain.vcpu_threads());
     progress.Observe(outlets.results.Drain(), usage.value_or(progress.latest()));
-    outlets.console.Drain();
+    if (const auto now = std::chrono::steady_clock::now(); !outlets.console.Drain().empty()) {
+      spoke = now;
+      unread = true;
+    } else if (unread && now - spoke > kSilence && request.on_console) {
+      unread = false;
+      request.on_console(ReadFile(request.output / kConsoleFile));
+    }
     if (outlets.terminal) outlets.terminal->Relay();
 
     if (outlets.console.flooded() || outlets.results.flooded()) return BootEnd::kFlooded;

@@ -33,6 +33,8 @@ struct BootRequest {
   bool interactive = false;
   // In real time, boots of one cell must go to one machine.
   std::string cell;
+  // Gets the console so far, each time that it falls silent.
+  std::function<void(std::string_view)> on_console;
 };
 
 // How the kernel ended. When QEMU or the host ends it instead, that is a HostError.
