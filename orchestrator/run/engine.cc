@@ -13,6 +13,7 @@
 #include "util/interrupt.h"
 #include "util/parallel.h"
 #include "util/sha256.h"
+#include "vm/console.h"
 
 namespace kverdict {
 namespace {
@@ -192,13 +193,17 @@ class Engine {
     const BootRecord boot =
         boots_.Obtain(plan, scenarios, std::get<Kernel>(kernels_[plan.kernel]), attempt);
     const fs::path folder = boots_.FolderOf(boot);
+    const BootOutput output{boot, ReadFile(folder / kConsoleFile), ReadFile(folder / kReportFile)};
     std::vector<Interpreted> trials = Interpret(
-        plan, scenarios, {boot, ReadFile(folder / kConsoleFile), ReadFile(folder / kReportFile)},
+        plan, scenarios, output,
         [&](const std::string& excerpt) { return kernels_.Decode(plan.kernel, excerpt); });
-    if (boot.disturbance > kMostDisturbance) {
-      const std::string cause = fmt::format(
-          "a vCPU lost {:.0f}% of its time to other work on the host", 100 * boot.disturbance);
-      const bool certain = std::ranges::any_of(trials, &Interpreted::certain_splat);
+    const bool misemulated = boot.mode == Mode::kTcg && BeganWithStrayBreakpoint(output.console);
+    if (misemulated || boot.disturbance > kMostDisturbance) {
+      const std::string cause =
+          misemulated ? "QEMU ran stale code while the kernel rewrote itself"
+                      : fmt::format("a vCPU lost {:.0f}% of its time to other work on the host",
+                                    100 * boot.disturbance);
+      const bool certain = !misemulated && std::ranges::any_of(trials, &Interpreted::certain_splat);
       const bool again = attempt < kMostAttempts && !certain;
       for (Interpreted& one : trials) {
         if (again) {

@@ -184,6 +184,17 @@ TEST_F(EngineTest, ACrashCostsOnlyItsOwnTest) {
   EXPECT_EQ(results.cells[1].verdict, kPass);
 }
 
+TEST_F(EngineTest, AStrayBreakpointIsTheEmulatorsOnlyInTcg) {
+  guests_.tamper = [&](FakeBoot& boot) {
+    if (!boot.subject) return;
+    boot.console += "<4>[    1.000000] Oops: int3: 0000 [#1] PREEMPT SMP\n";
+    boot.outcome.end = BootEnd::kReset;
+  };
+  EXPECT_EQ(Run().verdict, kFail);
+  mode_ = Mode::kTcg;
+  EXPECT_EQ(Run().verdict, kInconclusive);
+}
+
 TEST_F(EngineTest, ADisturbedTrialRunsAgainVisibly) {
   mode_ = Mode::kTcg;
   guests_.tamper = [&](FakeBoot& boot) { boot.outcome.disturbance = guests_.boots == 1 ? 0.5 : 0; };

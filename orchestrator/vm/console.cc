@@ -321,6 +321,10 @@ std::vector<Splat> FindSplats(std::string_view console, const SplatRules& rules)
   return splats;
 }
 
+bool BeganWithStrayBreakpoint(std::string_view console) {
+  return console.find("int3: 0000 [#1]") != std::string_view::npos;
+}
+
 std::string ConsoleTail(std::string_view console) {
   const std::vector<std::string_view> lines = Lines(console);
   std::string tail;

@@ -29,6 +29,10 @@ struct SplatRules {
 // Takes any bytes. Repeats of one title within a trial are reported once.
 std::vector<Splat> FindSplats(std::string_view console, const SplatRules& rules = {});
 
+// With vCPUs in parallel, QEMU may run a stale translation of code that the kernel has just
+// rewritten for a static key, and trap on a breakpoint that is no longer there.
+bool BeganWithStrayBreakpoint(std::string_view console);
+
 // The last lines of a console, for a hang or a reset that printed no splat.
 std::string ConsoleTail(std::string_view console);
 
