@@ -1,6 +1,7 @@
 # What the scheduler promises, as tests for any patch. See docs/regression.md.
 #
 # A promise names its source: a file of the kernel's Documentation/, or a manual page.
+# An invariant fails on one trial, so it is kept for bounds that a sound kernel can never cross.
 # Bounds assume the shipped flavours' tick of 1 ms, and the default bandwidth slice of 5 ms.
 version: 1
 title: regression

@@ -49,6 +49,7 @@ tests:
     title: tasks, groups, their parent and the idle count all tell the same time
     promise: cgroup-v2.rst, cpu.stat; cpuacct.rst; proc(5)
     tags: [accounting, quick]
+    sample: 0   # The agent's samples would take up to 3% of a CPU that is measured.
     axes: {cgroup: [v1, v2]}
     guest: {cgroup: "${cgroup}"}
     cgroups: {outer: {}, outer/a: {}, outer/b: {}}
@@ -91,6 +92,7 @@ tests:
     title: /proc/stat tells niced time from other user time
     promise: proc(5)
     tags: [accounting]
+    sample: 0
     jobs: {usual: *hog, niced: {<<: *hog, cpus: 2, nice: 1}}
     probes:
       user-1: {read: /proc/stat, pattern: '^cpu1 (\d+)'}
@@ -123,6 +125,7 @@ tests:
     title: CPU pressure is the time that tasks wait, for a rival or for their quota
     promise: accounting/psi.rst, some and full
     tags: [accounting, quick]
+    sample: 0   # The agent's samples would take up to 3% of a CPU that is measured.
     needs: {files: [/proc/pressure/cpu]}
     arms:
       alone: {}
@@ -148,6 +151,7 @@ tests:
     title: pressure stops when the tasks sleep, move away or exit
     promise: accounting/psi.rst
     tags: [accounting]
+    sample: 0   # The agent's samples would take up to 3% of a CPU that is measured.
     needs: {files: [/proc/pressure/cpu]}
     cgroups: {group: {}}
     jobs:
@@ -166,3 +170,63 @@ tests:
       - {window: calm, for: 1s}
     given: [crowded.some > 250ms]
     accept: [calm.some < 20ms]
+
+  utilisation:
+    title: a task's tracked utilisation is the part of the time that it runs
+    promise: schedutil.rst, PELT
+    tags: [accounting]
+    needs: {files: [/proc/self/sched]}
+    jobs:
+      part: {<<: *hog, run: cpuburner --run 1ms --every 4ms}
+      whole: {<<: *hog, cpus: 2}
+    steps:
+      - sleep: 400ms..500ms
+      - {window: steady, for: 100ms}
+      - {read: "/proc/{pid}/sched", job: part, pattern: '^se.avg.util_avg +: +(\d+)', as: tracked-part}
+      - {read: "/proc/{pid}/sched", job: whole, pattern: '^se.avg.util_avg +: +(\d+)', as: tracked-whole}
+    accept:
+      - check: tracked-part / 1024 == steady.part.cpus +- 0.04
+        why: it swings by 0.02 between the start of a turn and its end
+      - tracked-whole / 1024 > 0.95
+
+  cpuacct-per-cpu:
+    title: a group's time is counted on the CPU on which it was used
+    promise: cgroup-v1/cpuacct.rst; cpuacct.usage_percpu
+    tags: [accounting]
+    guest: {cgroup: v1}
+    needs: {files: [group/cpuacct.usage_percpu]}
+    cgroups: {group: {}}
+    jobs: {work: {<<: *hog, cgroup: group, cpus: 2}}
+    probes:
+      beside: {read: group/cpuacct.usage_percpu, pattern: '^\d+ (\d+)', unit: ns}
+      there: {read: group/cpuacct.usage_percpu, pattern: '^\d+ \d+ (\d+)', unit: ns}
+    steps: *watch
+    accept: [steady.there == 1s +- 2%, steady.beside == 0]
+
+  switches-are-told-apart:
+    title: a sleep counts as a voluntary switch, and a preemption as an involuntary one
+    promise: getrusage(2), ru_nvcsw and ru_nivcsw
+    tags: [accounting]
+    jobs:
+      sleeper: {cpus: 2, run: cpuburner --run 500us --every 5ms --time 500ms}
+      rival: {cpus: 1, count: 2, run: cpuburner --time 500ms}
+    accept:
+      - {check: sleeper.voluntary_switches == sleeper.periods +- 10, why: starting and ending take a few}
+      - always max(rival.*.voluntary_switches) <= 10
+      - {check: min(rival.*.involuntary_switches) > 500ms / 16ms, why: two slices and ticks each}
+
+  clamps-reach-tasks:
+    title: a task has the clamps of its group, held within those of the parent
+    promise: cgroup-v2.rst, cpu.uclamp.min and cpu.uclamp.max; sched-util-clamp.rst
+    tags: [accounting]
+    needs: {files: [outer/cpu.uclamp.min, /proc/self/sched]}
+    cgroups:
+      outer: {cpu.uclamp.min: 25, cpu.uclamp.max: 50}
+      outer/inner: {cpu.uclamp.min: 40, cpu.uclamp.max: 75}
+    jobs: {work: {<<: *hog, cgroup: outer/inner}}
+    steps:
+      - sleep: 50ms
+      - {read: "/proc/{pid}/sched", job: work, pattern: '^effective uclamp.min +: +(\d+)', expect: 256}
+      - {read: "/proc/{pid}/sched", job: work, pattern: '^effective uclamp.max +: +(\d+)', expect: 512}
+      - set: {outer: {cpu.uclamp.max: max}}
+      - {read: "/proc/{pid}/sched", job: work, pattern: '^effective uclamp.max +: +(\d+)', expect: 768}

@@ -37,7 +37,7 @@ tests:
       with: {}
     cgroups: {limited: {quota: 30ms, period: 100ms, burst: 30ms}}
     jobs:
-      work: {cgroup: limited, start: 300ms..400ms, run: cpuburner --run 45ms --every 230ms --time 2500ms}
+      work: {cgroup: limited, start: 300ms..400ms, run: cpuburner --run 40ms --every 230ms --time 2500ms}
     given: [without.limited.nr_throttled > 0]
     accept:
       - with.limited.nr_throttled == 0

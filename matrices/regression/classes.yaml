@@ -163,3 +163,75 @@ tests:
     accept:
       - realtime.work.cpus == 0.5 +- 10%
       - fair.work.cpu_time == 100ms +- 5%
+
+  idleness-can-be-undone:
+    title: a task or a group that stops being idle has its full share again
+    promise: sched(7); cgroup-v2.rst, cpu.idle
+    tags: [classes]
+    cgroups: {idler: {}}
+    jobs:
+      by-group: {<<: *hog, cgroup: idler}
+      usual: *hog
+      by-policy: {<<: *hog, cpus: 2}
+      other: {<<: *hog, cpus: 2, start: manual}
+    steps:
+      - sleep: 100ms
+      - {tune: by-policy, policy: idle}
+      - set: {idler: {cpu.idle: 1}}
+      - sleep: 200ms..300ms
+      - {tune: by-policy, policy: other}
+      - set: {idler: {cpu.idle: 0}}
+      # A sleep renews its deadline, which the next test is about.
+      - {signal: by-policy, with: STOP}
+      - sleep: 10ms
+      - {signal: by-policy, with: CONT}
+      - start: other
+      - sleep: 100ms
+      - {window: steady, for: 1s}
+    accept:
+      - steady.by-group.cpus == 0.5 +- 5%
+      - steady.by-policy.cpus == 0.5 +- 5%
+
+  leaving-idle-earns-nothing:
+    title: a task that leaves SCHED_IDLE does not take the CPU for itself
+    promise: sched-eevdf.rst, a task runs for its slice and only while it is owed time
+    tags: [classes]
+    xfail: its deadline is not scaled to its new weight, so one turn lasts hundreds of milliseconds
+    jobs:
+      usual: {<<: *hog, count: 3, cpus: "${index}"}
+      humble: {<<: *hog, count: 3, cpus: "${index}"}
+    steps:
+      - repeat: 3
+        steps:
+          - {tune: humble, policy: idle}
+          - sleep: 200ms..300ms
+          - {tune: humble, policy: other}
+          - sleep: 300ms
+    accept:
+      - check: always max(usual.*.max_gap) < 20ms
+        why: two slices and ticks of the rival's, with as much again for its lag
+
+  realtime-displaces-the-lowest:
+    title: with more real-time tasks than CPUs, the lowest priority is the one that waits
+    promise: sched(7), the scheduler runs the highest priorities that are runnable
+    tags: [classes]
+    jobs:
+      low: {<<: *hog, cpus: 1-2, policy: fifo, priority: 5, start: 50ms}
+      middle: {<<: *hog, cpus: 1-2, policy: fifo, priority: 10, start: 50ms}
+      high: {<<: *hog, cpus: 1-2, policy: fifo, priority: 20, run: cpuburner --run 5ms --every 10ms}
+    steps: [{sleep: 150ms..200ms}, {window: steady, for: 500ms}, {tune: [low, middle], policy: other}]
+    accept:
+      - steady.middle.cpus > 0.95
+      - steady.low.cpus == 1 - steady.high.cpus +- 0.05
+
+  earliest-deadline-runs:
+    title: a deadline task preempts one whose deadline is later
+    promise: sched-deadline.rst, the task with the earliest scheduling deadline is selected
+    tags: [classes]
+    guest: {vcpus: 1}
+    jobs:
+      slow: {run: cpuburner, background: true, policy: deadline, runtime: 50ms, period: 100ms}
+      urgent: {start: 200ms, policy: deadline, runtime: 2ms, period: 7ms, run: cpuburner --run 200us --every 7300us --time 1500ms}
+    accept:
+      - check: urgent.wakeup.p75 < 500us
+        why: behind the other's 50 ms, half of its wake-ups would wait for 25 ms on average

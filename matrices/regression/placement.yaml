@@ -79,6 +79,19 @@ tests:
       - check: server.wakeup.p90 < 1500us
         why: a worker that queued behind another would wait for up to its 3 ms
 
+  wakeup-leaves-a-busy-cpu:
+    title: a task whose last CPU has become busy wakes on the idle one beside it
+    promise: sched-domains.rst; the wake-up path looks for an idle CPU in the same cache
+    tags: [placement, quick]
+    jobs:
+      left: {<<: *hog, cpus: 1, run: cpuburner --run 14ms --every 40ms}
+      right: {<<: *hog, cpus: 2, start: 20ms, run: cpuburner --run 14ms --every 40ms}
+      # SCHED_BATCH cannot make room by preempting.
+      waker: {cpus: 1-2, policy: batch, start: 100ms..140ms, run: cpuburner --run 200us --every 13100us --time 1600ms}
+    accept:
+      - check: waker.wakeup.p90 < 400us
+        why: a third of its wake-ups would otherwise wait for a tick, which makes 700 us at least
+
   wakeup-beside-hogs:
     title: a task that mostly sleeps is served within a slice, though every CPU is busy
     promise: sched-eevdf.rst, the earliest eligible deadline runs

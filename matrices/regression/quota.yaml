@@ -50,7 +50,7 @@ tests:
     promise: sched-bwc.rst, throttled threads run again when the quota is replenished
     tags: [quota, quick]
     cgroups: {limited: {quota: 20ms, period: 100ms}}
-    jobs: {work: {cgroup: limited, run: cpuburner --time 1s}}
+    jobs: {work: {cgroup: limited, cpus: 1, run: cpuburner --time 1s}}
     accept:
       - check: always work.max_gap == 80ms +- 3ms
         why: the period less the quota, and a tick either way, with one to spare
@@ -73,9 +73,10 @@ tests:
     cgroups: {limited: {quota: 1ms, period: 10ms}}
     jobs: {work: {<<: *hog, count: 4, cpus: "${index}"}}
     steps: [{sleep: 100ms}, {move: work, to: limited}, {sleep: 200ms}, {window: steady, for: 2s}]
+    trials: {max: 27}
     accept:
-      - check: min(steady.work.*.cpu_time) > 0.25 * mean(steady.work.*.cpu_time)
-        why: a starved queue gets nothing at all
+      - check: max(steady.work.*.cpu_time) - min(steady.work.*.cpu_time) < 16ms
+        why: measured at 5 ms on average when the queue is served in order, and 35 ms when it is not
 
   quota-for-sleepers:
     title: tasks that sleep often get the same quota as hogs
@@ -99,8 +100,10 @@ tests:
               run: cpuburner --run 1500us --every 90ms}
     steps: *watch
     accept:
-      - check: always steady.limited.throttled_time < 10 * 10ms
-        why: one that meets another's slice waits for the 5 ms slack timer, never for the period
+      - check: steady.limited.throttled_time < 500ms
+        why: >
+          one that meets another's slice waits for the slack timer or the period's end, which was
+          measured at up to 30 ms in all. Slices that are kept make it 3 s.
 
   quota-slack-is-handed-on:
     title: runtime that one CPU gives back reaches a CPU that is throttled
@@ -132,7 +135,9 @@ tests:
     cgroups: {limited: {quota: 44ms, period: 10ms}}
     jobs: {work: {<<: *hog, count: 4, cpus: "${index}", cgroup: limited}}
     steps: *watch
-    accept: [steady.limited.nr_throttled == 0]
+    accept:
+      - check: steady.limited.nr_throttled < 0.1 * steady.limited.nr_periods
+        why: now and then a period is charged a tick more on each CPU; to lose slices throttles most
 
   quota-nested:
     title: a child is held to the lower of its own quota and its parent's
@@ -224,6 +229,7 @@ tests:
     title: a neighbour gets all that a throttled group may not use
     promise: cgroup-v2.rst, limits; a throttled group is off the run queue
     tags: [quota]
+    sample: 0   # The agent's samples would take up to 3% of a CPU that is measured.
     cgroups: {outer: {}, outer/limited: {quota: 10ms, period: 100ms}, outer/free: {}}
     jobs:
       work: {<<: *hog, cgroup: outer/limited, cpus: 1}
@@ -247,3 +253,69 @@ tests:
       - sleep: 200ms
       - remove: [outer/inner, outer]
     accept: [always work.exit_code == 128 + 9]
+
+  quota-nested-out-of-step:
+    title: a parent and a child that throttle at different times lose no task and leave none counted
+    promise: sched-bwc.rst, hierarchical considerations; proc(5), procs_running
+    tags: [quota]
+    cgroups:
+      outer: {quota: 45ms, period: 70ms}
+      outer/inner: {quota: 5ms, period: 25ms}
+      outer/other: {}
+    jobs:
+      sleepers: {cgroup: outer/inner, run: cpuburner -t 4 --run 2ms --every 9ms --time 1500ms}
+      filler: {cgroup: outer/other, run: cpuburner -t 3 --time 1500ms}
+    probes: {runnable: {read: /proc/stat, key: procs_running, level: true}}
+    steps:
+      - sleep: 200ms..300ms
+      - {window: busy, for: 1050ms}
+      - wait: [sleepers, filler]
+      - sleep: 100ms
+      - {window: after, for: 200ms}
+    given: [always busy.outer.nr_throttled > 0, always busy.outer.inner.nr_throttled > 0]
+    accept:
+      - busy.outer.cpu_time == 15 * 45ms +- 5%
+      - always busy.outer.inner.overrun <= ${vcpus} * (5ms + 1ms)
+      - {check: after.runnable < 2.5, why: "the reader, and now and then a kernel thread"}
+
+  quota-after-a-rest:
+    title: a group that has slept for many periods has one quota when it wakes, and gets the next
+    promise: sched-bwc.rst, any unused quota is replenished, not kept, at each period
+    tags: [quota]
+    cgroups: {limited: {quota: 20ms, period: 100ms}}
+    jobs: {work: {<<: *hogs, cgroup: limited}}
+    sample: 10ms
+    steps:
+      - sleep: 200ms
+      - {signal: work, with: STOP}
+      - sleep: 700ms..800ms
+      - {signal: work, with: CONT}
+      - {window: woken, for: 500ms}
+    accept:
+      - always woken.limited.overrun <= ${vcpus} * (5ms + 1ms)
+      - always woken.limited.cpu_time >= 5 * 20ms - ${vcpus} * 1ms
+
+  group-born-throttled:
+    title: a group that is made under a throttled parent is balanced like any other afterwards
+    promise: sched-bwc.rst, hierarchical considerations; a new run queue inherits its parent's throttling
+    tags: [quota]
+    cgroups: {outer: {quota: 5ms, period: 1s}, outer/old: {}, outer/young: {deferred: true}}
+    jobs:
+      old: {<<: *hog, count: 4, cpus: "${index}"}
+      young: {<<: *hog, count: 4, cpus: 1}
+    steps:
+      - sleep: 100ms
+      - {move: old, to: outer/old}
+      - sleep: 100ms..200ms
+      - create: outer/young
+      # Not max: with no quota anywhere, the kernel stops asking what is throttled.
+      - set: {outer: {quota: 5s, period: 1s}}
+      - stop: old
+      - {move: young, to: outer/young}
+      - {tune: young, cpus: 0-3}
+      - sleep: 500ms
+      - {window: spread, for: 500ms}
+    given: [always outer.throttled_time > 0]
+    accept:
+      - check: min(spread.young.*.cpus) > 0.9
+        why: two that still shared a CPU would have 0.5

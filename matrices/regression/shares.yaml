@@ -170,3 +170,72 @@ tests:
       - {tune: mover, cpus: 1}
       - {window: arrived, for: 500ms}
     accept: [arrived.mover.cpus == 0.5 +- 10%]
+
+  nice-weights:
+    title: each nice level has its weight, for a task and for a group
+    promise: sched-nice-design.rst; cgroup-v2.rst, cpu.weight.nice uses the same values as nice(2)
+    tags: [shares, quick]
+    needs: {files: [/proc/self/sched]}
+    cgroups: {group: {}}
+    jobs: {work: {run: cpuburner --run 10us --every 1s, background: true}}
+    steps:
+      - sleep: 50ms
+      # sched_prio_to_weight, to which cgroup-v2.rst refers; /proc shows it times 1024.
+      - each:
+          level:
+            [{nice: -20, task: 90891264}, {nice: -19, task: 73477120}, {nice: -18, task: 57838592},
+             {nice: -17, task: 47383552}, {nice: -16, task: 37161984}, {nice: -15, task: 29853696},
+             {nice: -14, task: 23812096}, {nice: -13, task: 19153920}, {nice: -12, task: 15307776},
+             {nice: -11, task: 12201984}, {nice: -10, task: 9777152}, {nice: -9, task: 7802880},
+             {nice: -8, task: 6246400}, {nice: -7, task: 5021696}, {nice: -6, task: 3999744},
+             {nice: -5, task: 3195904}, {nice: -4, task: 2561024}, {nice: -3, task: 2038784},
+             {nice: -2, task: 1624064}, {nice: -1, task: 1307648}, {nice: 0, task: 1048576},
+             {nice: 1, task: 839680}, {nice: 2, task: 670720}, {nice: 3, task: 538624},
+             {nice: 4, task: 433152}, {nice: 5, task: 343040}, {nice: 6, task: 278528},
+             {nice: 7, task: 220160}, {nice: 8, task: 176128}, {nice: 9, task: 140288},
+             {nice: 10, task: 112640}, {nice: 11, task: 89088}, {nice: 12, task: 71680},
+             {nice: 13, task: 57344}, {nice: 14, task: 46080}, {nice: 15, task: 36864},
+             {nice: 16, task: 29696}, {nice: 17, task: 23552}, {nice: 18, task: 18432},
+             {nice: 19, task: 15360}]
+        steps:
+          - {tune: work, nice: "${level.nice}"}
+          - {read: "/proc/{pid}/sched", job: work, pattern: '^se.load.weight +: +(\d+)', expect: "${level.task}"}
+          - {write: group/cpu.weight.nice, value: "${level.nice}"}
+          - {read: group/cpu.weight.nice, expect: "${level.nice}"}
+
+  weights-extremes:
+    title: the least and the greatest weights count as exactly as the others
+    promise: cgroup-v2.rst, weights are in the range [1, 10000]
+    tags: [shares]
+    cgroups: {one: {weight: 1}, three: {weight: 3}, half: {weight: 5000}, most: {weight: 10000}}
+    jobs:
+      a: {<<: *hog, cgroup: one}
+      b: {<<: *hog, cgroup: three}
+      c: {<<: *hog, cgroup: half, cpus: 2}
+      d: {<<: *hog, cgroup: most, cpus: 2}
+    steps: [{sleep: 500ms..600ms}, {window: steady, for: 1500ms}]
+    accept:
+      - steady.one.cpus == 1 / 4 +- 5%
+      - steady.half.cpus == 1 / 3 +- 5%
+
+  group-against-task:
+    title: a group of the usual weight counts as one task at nice 0
+    promise: cgroup-v2.rst, the root's threads each count as a child of the weight of their nice
+    tags: [shares]
+    cgroups: {group: {}}
+    jobs:
+      inside: {<<: *hog, cgroup: group, run: cpuburner -t 3}
+      outside: {<<: *hog, run: cpuburner -t 2}
+    steps: *watch
+    accept: [steady.group.cpus == 1 / 3 +- 5%]
+
+  slice-is-tunable:
+    title: rivals take turns of the base slice
+    promise: sched-design-CFS.rst, base_slice_ns
+    tags: [shares]
+    needs: {files: [/sys/kernel/debug/sched/base_slice_ns]}
+    debugfs: {sched/base_slice_ns: 20000000}
+    jobs: {work: {cpus: 1, count: 2, run: cpuburner --time 1s}}
+    accept:
+      - check: 1s / (2 * 2 * 21ms) < mean(work.*.involuntary_switches) < 1s / (2 * 20ms) + 15
+        why: a turn is one or two slices and a tick; the sampling agent may cut in now and then
