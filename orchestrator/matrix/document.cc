@@ -30,6 +30,12 @@ struct Inclusion {
   std::optional<Value> only;
 };
 
+// One name for a file however it is reached. A pipe, as from <(...), has only the name it was
+// given.
+fs::path Identity(const fs::path& file) {
+  return fs::is_fifo(file) ? file : fs::weakly_canonical(file);
+}
+
 class DocumentReader {
  public:
   explicit DocumentReader(const MatrixSettings& settings) : settings_(settings) {}
@@ -55,7 +61,7 @@ class DocumentReader {
   };
 
   NodePtr Open(const fs::path& file, const std::optional<Value>& place) {
-    const fs::path real = fs::weakly_canonical(file);
+    const fs::path real = Identity(file);
     if (std::ranges::count(chain_, real) > 0) {
       std::vector<std::string> names;
       for (const fs::path& link : chain_) names.push_back(link.filename());
@@ -132,7 +138,7 @@ class DocumentReader {
       const auto [entry, fresh] =
           document_.kernels.emplace(whole, KernelEntry{body.node(), {}, names});
       if (fresh) defined.push_back(whole);
-      const fs::path first = fs::weakly_canonical(entry->second.body->where.file);
+      const fs::path first = Identity(entry->second.body->where.file);
       if (std::ranges::count(chain_, first) == 0 && !body.node()->fields.empty() &&
           !settings_.replaced.contains(whole)) {
         key.Fail(fmt::format("the kernel '{}' is defined in {} too", whole, first.string()),
