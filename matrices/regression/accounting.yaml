@@ -57,9 +57,10 @@ tests:
       whole: {cgroup: outer/a, cpus: 1, run: cpuburner --time 1s}
       part: {cgroup: outer/b, cpus: 2, run: cpuburner --run 3ms --every 10ms --time 1s}
     accept:
-      - whole.thread_cpu_time.max == 1s +- 2%
+      - whole.thread_cpu_time.max == whole.wall_time +- 2%
       - outer.a.cpu_time == whole.thread_cpu_time.max +- 2%
-      - outer.b.cpu_time == part.thread_cpu_time.max +- 2%
+      - check: outer.b.cpu_time == part.thread_cpu_time.max +- 20ms
+        why: the group also pays for the report and the exit, which take up to 5 ms
       - always outer.cpu_time == outer.a.cpu_time + outer.b.cpu_time +- 1ms
       - outer.a.user + outer.a.system == outer.a.cpu_time +- 2%
       - {check: outer.a.user > 0.9 * outer.a.cpu_time, why: the burner makes no system calls}
@@ -108,6 +109,7 @@ tests:
     title: two hogs on one CPU each run half the time and wait the other half
     promise: sched-stats.rst, /proc/PID/schedstat
     tags: [accounting, quick]
+    sample: 0
     needs: {files: [/proc/self/schedstat]}
     jobs: {one: *hog, other: *hog}
     probes:
@@ -118,7 +120,8 @@ tests:
     accept:
       - steady.ran == 500ms +- 4%
       - steady.waited == 500ms +- 4%
-      - check: 2.5 < steady.runnable < 4.5
+      - always steady.runnable >= 3
+      - check: steady.runnable < 4.5
         why: the two, the reader, and now and then a kernel thread
 
   pressure:

@@ -46,6 +46,7 @@ tests:
     title: SCHED_BATCH gets a full share, but does not preempt when it wakes
     promise: sched-design-CFS.rst, SCHED_BATCH does not preempt nearly as often
     tags: [classes]
+    sample: 0
     jobs:
       usual: *hog
       waker: {<<: *waker, policy: batch}
@@ -61,6 +62,7 @@ tests:
     title: a task that keeps yielding leaves most of the CPU to its rival
     promise: sched_yield(2)
     tags: [classes]
+    sample: 0
     jobs:
       polite: {<<: *hog, run: cpuburner --yield}
       usual: *hog
@@ -168,6 +170,7 @@ tests:
     title: a task or a group that stops being idle has its full share again
     promise: sched(7); cgroup-v2.rst, cpu.idle
     tags: [classes]
+    sample: 0
     cgroups: {idler: {}}
     jobs:
       by-group: {<<: *hog, cgroup: idler}

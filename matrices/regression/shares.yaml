@@ -1,5 +1,6 @@
 # A task may be ahead of its share or behind it by about one slice of 3 ms. Against the CPU times
-# here that is under 3%, and tolerances are 5% unless they say otherwise.
+# here that is under 3%, and tolerances are 5% unless they say otherwise. Where a share is of a
+# whole CPU, `sample: 0` keeps the agent from taking up to 3% of it.
 anchors:
   hog: &hog {run: cpuburner, background: true, cpus: 1}
   watch: &watch [{sleep: 200ms..300ms}, {window: steady, for: 1500ms}]
@@ -55,6 +56,7 @@ tests:
     title: a new nice value counts at once, and old service is not held against a task
     promise: setpriority(2); sched-eevdf.rst, lag is kept across a change of weight
     tags: [shares, quick]
+    sample: 0
     jobs: {one: *hog, other: *hog}
     steps:
       - sleep: 300ms..400ms
@@ -70,6 +72,7 @@ tests:
     title: groups share a CPU by weight, however many threads they have
     promise: cgroup-v2.rst, weights
     tags: [shares, quick]
+    sample: 0
     axes: {cgroup: [v1, v2]}
     guest: {cgroup: "${cgroup}"}
     cgroups: {light: {weight: 100}, middle: {weight: 200}, heavy: {weight: 500}}
@@ -87,6 +90,7 @@ tests:
     title: in a tree, each level divides what the one above gave it
     promise: cgroup-v2.rst, a parent's resource is distributed among its active children
     tags: [shares, quick]
+    sample: 0
     cgroups:
       other: {}
       top: {weight: 300}
@@ -112,6 +116,7 @@ tests:
     title: a group's weight is spread over the CPUs that it runs on, not repeated on each
     promise: cgroup-v2.rst, weights are of the whole resource
     tags: [shares, quick]
+    sample: 0
     cgroups: {wide: {}, narrow: {}}
     jobs:
       many: {<<: *hog, cgroup: wide, count: 4, cpus: "${index}"}
@@ -125,6 +130,7 @@ tests:
     title: shares follow a task that moves, and a weight that is rewritten
     promise: cgroup-v2.rst, weights; a departed task's load is taken along (fixed in 5.13)
     tags: [shares]
+    sample: 0
     cgroups: {first: {weight: 100}, second: {weight: 300}, rival: {weight: 100}}
     jobs:
       mover: {<<: *hog, cgroup: first}
@@ -207,6 +213,7 @@ tests:
     title: the least and the greatest weights count as exactly as the others
     promise: cgroup-v2.rst, weights are in the range [1, 10000]
     tags: [shares]
+    sample: 0
     cgroups: {one: {weight: 1}, three: {weight: 3}, half: {weight: 5000}, most: {weight: 10000}}
     jobs:
       a: {<<: *hog, cgroup: one}
@@ -215,13 +222,15 @@ tests:
       d: {<<: *hog, cgroup: most, cpus: 2}
     steps: [{sleep: 500ms..600ms}, {window: steady, for: 1500ms}]
     accept:
-      - steady.one.cpus == 1 / 4 +- 5%
+      - check: steady.one.cpus == 10 / 41 +- 5%
+        why: the kernel scales weights by 1024 / 100, and rounds them to 10 and 31
       - steady.half.cpus == 1 / 3 +- 5%
 
   group-against-task:
     title: a group of the usual weight counts as one task at nice 0
     promise: cgroup-v2.rst, the root's threads each count as a child of the weight of their nice
     tags: [shares]
+    sample: 0
     cgroups: {group: {}}
     jobs:
       inside: {<<: *hog, cgroup: group, run: cpuburner -t 3}
@@ -233,9 +242,10 @@ tests:
     title: rivals take turns of the base slice
     promise: sched-design-CFS.rst, base_slice_ns
     tags: [shares]
+    sample: 0
     needs: {files: [/sys/kernel/debug/sched/base_slice_ns]}
     debugfs: {sched/base_slice_ns: 20000000}
     jobs: {work: {cpus: 1, count: 2, run: cpuburner --time 1s}}
     accept:
       - check: 1s / (2 * 2 * 21ms) < mean(work.*.involuntary_switches) < 1s / (2 * 20ms) + 15
-        why: a turn is one or two slices and a tick; the sampling agent may cut in now and then
+        why: a turn is one or two slices and a tick; kernel threads cut in now and then

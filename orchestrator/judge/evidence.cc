@@ -22,6 +22,7 @@ std::string TrialId(const Cell& cell, const Arm& arm, Purpose purpose, int round
 
 Evidence::Evidence(const Matrix& matrix, std::uint64_t seed, const std::vector<Trial>& trials)
     : matrix_(matrix), seed_(seed), cells_(matrix.cells.size()) {
+  by_id_.reserve(trials.size());
   for (const Cell& cell : matrix.cells) by_cell_[cell.id] = &cell;
   for (const Trial& trial : trials) {
     if (!by_cell_.contains(trial.cell)) continue;

@@ -1,9 +1,9 @@
 // A run's trials, sorted for judging.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include "judge/judge.h"
 
@@ -49,8 +49,9 @@ class Evidence {
 
   const Matrix& matrix_;
   std::uint64_t seed_;
-  std::unordered_map<std::string, const Trial*> by_id_;
-  std::unordered_map<std::string, const Cell*> by_cell_;
+  // Flat tables: at thousands of cells, judging is bound by cache misses.
+  boost::unordered_flat_map<std::string_view, const Trial*> by_id_;
+  boost::unordered_flat_map<std::string_view, const Cell*> by_cell_;
   std::vector<CellEvidence> cells_;
   std::set<std::pair<std::string, std::string>> splats_;  // A kernel and a title.
   std::map<std::pair<std::string, std::string>, const Trial*> first_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "judge/blame.h"
 #include "judge/looks.h"
@@ -145,6 +146,8 @@ Judgement Judge(const Matrix& matrix, std::uint64_t seed, const std::vector<Tria
   Judgement judgement;
   std::vector<WantedTrial>& wanted = judgement.wanted;
   std::vector<Case> cases;
+  cases.reserve(matrix.cells.size());
+  judgement.cells.reserve(matrix.cells.size());
   int suspects = 0;
   for (const Cell& cell : matrix.cells) {
     Case& one = cases.emplace_back(Case{&cell});
@@ -170,7 +173,7 @@ Judgement Judge(const Matrix& matrix, std::uint64_t seed, const std::vector<Tria
     }
     judgement.cells.push_back(Decide(one, evidence));
   }
-  std::set<std::string> seen;
+  boost::unordered_flat_set<std::string> seen(wanted.size());
   std::erase_if(wanted, [&](const WantedTrial& one) { return !seen.insert(one.id).second; });
   judgement.verdict = Overall(judgement.cells);
   judgement.caveats = CaveatsOf(matrix, judgement.cells);
