@@ -73,10 +73,11 @@ tests:
     cgroups: {limited: {quota: 1ms, period: 10ms}}
     jobs: {work: {<<: *hog, count: 4, cpus: "${index}"}}
     steps: [{sleep: 100ms}, {move: work, to: limited}, {sleep: 200ms}, {window: steady, for: 2s}]
-    trials: {max: 27}
+    # On a sound kernel one trial in nine spreads over 25 ms, so the mean can take many to settle.
+    trials: {max: 81}
     accept:
       - check: max(steady.work.*.cpu_time) - min(steady.work.*.cpu_time) < 16ms
-        why: measured at 5 ms on average when the queue is served in order, and 35 ms when it is not
+        why: measured at 5 to 8 ms on average when the queue is served in order, and 35 ms when it is not
 
   quota-for-sleepers:
     title: tasks that sleep often get the same quota as hogs
