@@ -1,5 +1,6 @@
 #include "vm/connection.h"
 
+#include <fmt/core.h>
 #include <grp.h>
 #include <libvirt/virterror.h>
 #include <pwd.h>
@@ -25,8 +26,8 @@ cgroup_controllers = []
 namespaces = []
 dynamic_ownership = 0
 remember_owner = 0
-user = "+0"
-group = "+0"
+user = "+{}"
+group = "+{}"
 )";
 
 // The embedded driver cannot tie a guest's life to ours. This script waits for our lock on the
@@ -60,7 +61,7 @@ fs::path PrepareEmbeddedDriver(const fs::path& cache) {
   OutputOf({.argv = {"setsid", "--fork", "sh", "-c", std::string(kSweeper), "sweeper", root},
             .directory = "/"});
 
-  WriteFileAtomically(root + "/etc/qemu.conf", kDriverConfig);
+  WriteFileAtomically(root + "/etc/qemu.conf", fmt::format(kDriverConfig, geteuid(), getegid()));
   // Probing QEMU takes seconds. libvirt checks what it finds here, and probes again if need be.
   const fs::path capabilities = fs::absolute(cache) / "libvirt";
   std::error_code error;
@@ -70,6 +71,8 @@ fs::path PrepareEmbeddedDriver(const fs::path& cache) {
   if (error) throw HostError("cannot set up " + capabilities.string() + ": " + error.message());
   return root;
 }
+
+std::string LastError() { return Inert(Trim(virGetLastErrorMessage())); }
 
 void StartEventLoop() {
   if (virEventRegisterDefaultImpl() < 0) ThrowLibvirtError("cannot start libvirt's event loop");
@@ -102,12 +105,13 @@ Connection Connect(const LibvirtSettings& settings) {
     uri = "qemu:///embed?root=" + kRoot.string();
   }
   Connection connection(virConnectOpen(uri.c_str()), virConnectClose);
-  if (!connection) ThrowLibvirtError("cannot connect to " + uri);
-  return connection;
+  if (connection) return connection;
+  // An embedded driver that failed to start says why only once, and then that it "is not active".
+  static const std::string kFirstCause = LastError();
+  throw HostError("cannot connect to " + uri + ": " +
+                  (settings.uri.empty() ? kFirstCause : LastError()));
 }
 
-void ThrowLibvirtError(const std::string& action) {
-  throw HostError(action + ": " + Inert(Trim(virGetLastErrorMessage())));
-}
+void ThrowLibvirtError(const std::string& action) { throw HostError(action + ": " + LastError()); }
 
 }  // namespace kverdict
