@@ -223,12 +223,14 @@ bool IsConsequence(const LogLine& panic, const Splat& before) {
          (before.kind == "rcu-stall" && says("RCU Stall"));
 }
 
-// The agent's power-off, and what our command line causes in a kernel that lacks a detector.
+// The agent's power-off, and what our command line causes in a kernel that lacks an option.
 bool IsOurOwnDoing(const LogLine& line) {
   static const RE2 kAbsentDetector(
       R"(Failed to set sysctl parameter '(kernel\.)?(hung_task|softlockup)_\w+=\d+': )"
       "parameter not found");
-  return line.message == "reboot: Power down" || RE2::PartialMatch(line.message, kAbsentDetector);
+  return line.message == "reboot: Power down" ||
+         line.message.starts_with("Kernel compiled without mitigations, ignoring 'mitigations'") ||
+         RE2::PartialMatch(line.message, kAbsentDetector);
 }
 
 std::deque<RE2> CompilePatterns(const std::vector<std::string>& patterns) {

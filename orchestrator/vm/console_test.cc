@@ -40,6 +40,13 @@ TEST(Console, DenyWinsAndADeathCannotBeAllowed) {
   EXPECT_NE(TitlesIn(ReadFile("testdata/panic.log"), {{"."}, {}}), "");
 }
 
+// Most kernels print it before the console shows levels; PREEMPT_RT prints it after.
+TEST(Console, AComplaintAboutOurCommandLineIsNoSplat) {
+  EXPECT_EQ(TitlesIn("<2>[    0.000000] Kernel compiled without mitigations, ignoring "
+                     "'mitigations'; system may still be vulnerable\n"),
+            "");
+}
+
 TEST(Console, AnyBytesGiveInertText) {
   EXPECT_TRUE(rc::check([](const std::string& noise) {
     const std::vector<Splat> splats =
