@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 # The build tree has the layout of an installation, so the program finds its parts the same way in both.
 set(KVERDICT_GUEST_DIR libexec/kverdict)
 set(KVERDICT_DATA_DIR share/kverdict)
+set(KVERDICT_LIB_DIR lib/kverdict)
 
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
@@ -42,6 +43,15 @@ function(kverdict_guest_program name)
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${KVERDICT_GUEST_DIR})
   add_dependencies(product ${name})
   install(TARGETS ${name} DESTINATION ${KVERDICT_GUEST_DIR})
+endfunction()
+
+# kverdict_preload(NAME) makes NAME.so from NAME.cc, for QEMU to load. QEMU has no sanitizer's runtime,
+# and fortified headers would define the functions that it replaces.
+function(kverdict_preload name)
+  add_library(${name} MODULE ${name}.cc)
+  target_compile_options(${name} PRIVATE -O2 -U_FORTIFY_SOURCE)
+  set_target_properties(${name} PROPERTIES PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${KVERDICT_LIB_DIR})
 endfunction()
 
 # kverdict_test(NAME SOURCES ... [LIBRARIES ...] [LABEL label]) makes NAME_test, run from its source folder.

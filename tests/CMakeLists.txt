@@ -1,3 +1,5 @@
+kverdict_preload(ill_timed)
+
 # Black-box runs of the binary. Each works in a folder of its own name here in the build tree.
 foreach(name cli hotplug reports replay turns faults interruption own-program unprivileged review)
   add_test(NAME e2e-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh)

@@ -22,5 +22,5 @@ for signal in INT KILL; do
   exits 0 "${run[@]}" --out $signal --resume
   [[ $(stat -c '%n %y' $signal/boots/*/seal) == *"$finished"* ]] || fail "a finished boot ran again"
 done
-[[ $(jq -c '[.trials[].metrics]' INT/results.json) == "$(jq -c '[.trials[].metrics]' KILL/results.json)" ]] ||
+diff <(jq '.trials[] | {id, metrics}' INT/results.json) <(jq '.trials[] | {id, metrics}' KILL/results.json) >out ||
   fail "one seed gave two results"

@@ -1,11 +1,8 @@
 kverdict_stage(cli
-  SOURCES cache_command.cc doctor_command.cc installation.cc nightly_commands.cc plan_command.cc
-          progress.cc
+  SOURCES cache_command.cc doctor_command.cc nightly_commands.cc plan_command.cc progress.cc
           review_commands.cc run_command.cc session.cc shell_command.cc stored_commands.cc
   USES cluster history review reports)
-target_compile_definitions(kverdict_cli PUBLIC KVERDICT_VERSION="${PROJECT_VERSION}"
-                           PRIVATE KVERDICT_GUEST_DIR="${KVERDICT_GUEST_DIR}"
-                                   KVERDICT_DATA_DIR="${KVERDICT_DATA_DIR}")
+target_compile_definitions(kverdict_cli PUBLIC KVERDICT_VERSION="${PROJECT_VERSION}")
 
 add_executable(kverdict main.cc)
 target_link_libraries(kverdict PRIVATE kverdict_cli CLI11::CLI11)

@@ -6,9 +6,9 @@
 
 #include "build/cache.h"
 #include "build/sandbox.h"
-#include "cli/installation.h"
 #include "cli/session.h"
 #include "util/files.h"
+#include "util/installation.h"
 #include "util/process.h"
 #include "util/text.h"
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "cli/installation.h"
 #include "cli/session.h"
 #include "history/nightly.h"
 #include "matrix/quantity.h"
 #include "reports/nights.h"
 #include "reports/wording.h"
 #include "util/files.h"
+#include "util/installation.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 

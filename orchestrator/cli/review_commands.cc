@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "build/cache.h"
-#include "cli/installation.h"
 #include "cli/session.h"
 #include "reports/report.h"
 #include "review/baseline.h"
@@ -12,6 +11,7 @@
 #include "review/review.h"
 #include "run/directory.h"
 #include "util/files.h"
+#include "util/installation.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "build/cache.h"
-#include "cli/installation.h"
 #include "cli/progress.h"
 #include "cli/session.h"
 #include "cluster/slurm.h"
 #include "matrix/quantity.h"
 #include "reports/report.h"
 #include "util/files.h"
+#include "util/installation.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 

@@ -2,12 +2,12 @@
 #include <unistd.h>
 
 #include "build/cache.h"
-#include "cli/installation.h"
 #include "cli/progress.h"
 #include "cli/session.h"
 #include "run/boot_input.h"
 #include "run/kernels.h"
 #include "util/files.h"
+#include "util/installation.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 #include "vm/console.h"

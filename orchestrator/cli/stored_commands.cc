@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "build/cache.h"
-#include "cli/installation.h"
 #include "cli/session.h"
 #include "reports/report.h"
 #include "results/store.h"
@@ -11,6 +10,7 @@
 #include "run/replay.h"
 #include "series/describe.h"
 #include "util/files.h"
+#include "util/installation.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 

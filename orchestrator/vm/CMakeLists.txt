@@ -6,4 +6,7 @@ kverdict_stage(vm
   USES util
   LIBRARIES PkgConfig::libvirt PkgConfig::libvirt_qemu PkgConfig::libarchive PkgConfig::re2
             nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)
+kverdict_preload(baton)
+add_dependencies(kverdict_vm baton)
+install(TARGETS baton DESTINATION ${KVERDICT_LIB_DIR})
 kverdict_test(vm SOURCES console_test.cc placement_test.cc LIBRARIES kverdict_vm PkgConfig::re2)

@@ -10,6 +10,7 @@
 
 #include "util/error.h"
 #include "util/files.h"
+#include "util/installation.h"
 #include "util/interrupt.h"
 #include "util/process.h"
 #include "util/sha256.h"
@@ -40,10 +41,10 @@ fs::path FindQemu() {
   return fs::absolute(*qemu);
 }
 
-// QEMU, and the firmware that runs before the kernel and so moves its clock.
+// QEMU, what we load into it, and the firmware that runs before the kernel and so moves its clock.
 std::string DigestOfQemu() {
   const fs::path qemu = FindQemu();
-  std::vector<std::string> parts = {Sha256OfFile(qemu)};
+  std::vector<std::string> parts = {Sha256OfFile(qemu), Sha256OfFile(BatonLibrary())};
   const std::string folders = OutputOf({.argv = {qemu.string(), "-L", "help"}});
   for (const fs::path folder : Lines(folders)) {
     for (const char* name : {"bios-256k.bin", "pvh.bin", "linuxboot_dma.bin", "kvmvapic.bin"}) {
@@ -96,6 +97,8 @@ std::vector<Pin> ReadPins(const Domain& domain, const Placement& placement) {
   return pins;
 }
 
+bool Attended(const BootRequest& request) { return request.gdb_socket || request.interactive; }
+
 struct Outlets {
   Port console, results;
   std::optional<Terminal> terminal;
@@ -103,7 +106,6 @@ struct Outlets {
 
 BootEnd Supervise(const BootRequest& request, Domain& domain, Outlets& outlets,
                   Progress& progress) {
-  const bool attended = request.gdb_socket || request.interactive;
   int halted_looks = 0;
   bool unread = false;
   std::chrono::steady_clock::time_point spoke;
@@ -124,7 +126,7 @@ BootEnd Supervise(const BootRequest& request, Domain& domain, Outlets& outlets,
     if (outlets.console.flooded() || outlets.results.flooded()) return BootEnd::kFlooded;
     if (end) return *end;
     ThrowIfInterrupted();
-    if (attended) continue;
+    if (Attended(request)) continue;
 
     const auto halted = domain.Halted();
     halted_looks = halted ? halted_looks + 1 : 0;
@@ -178,6 +180,9 @@ class Libvirt final : public Hypervisor {
     BootRequest opened = request;
     opened.kernel = PathOf(kernel);
     opened.initramfs = PathOf(initramfs);
+    // With the baton, a busy guest would be slow to answer a key or to stop at a breakpoint.
+    const Fd baton = OpenImage(BatonLibrary());
+    if (request.mode == Mode::kVirtual && !Attended(request)) wiring.preload = PathOf(baton);
 
     Domain domain(connection, DomainXml(opened, placement, wiring), request.shape.vcpus,
                   !settings_.uri.empty());

@@ -135,6 +135,9 @@ void AddQemuOptions(pugi::xml_node domain, const BootRequest& request, const Top
                         OptionValue(std::filesystem::absolute(*request.gdb_socket)));
     add("-gdb", "chardev:gdb");
   }
+  if (wiring.preload) {
+    Element(options, "qemu:env", {{"name", "LD_PRELOAD"}, {"value", wiring.preload->string()}});
+  }
 }
 
 }  // namespace

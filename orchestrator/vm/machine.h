@@ -17,6 +17,7 @@ struct Wiring {
   std::filesystem::path emulator;
   std::filesystem::path console, results;         // Files that QEMU writes the serial ports to.
   std::optional<std::filesystem::path> keyboard;  // A file that it reads the console's input from.
+  std::optional<std::filesystem::path> preload;   // A library that it loads first.
   std::string owner;  // "+uid:+gid", where a daemon would run QEMU as someone else.
 };
 

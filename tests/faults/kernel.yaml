@@ -30,6 +30,11 @@ tests:
   hung-task: {<<: *alone, params: {weight: 907}, title: "fail: hung task"}
   silent-hang: {<<: *alone, params: {weight: 908}, timeout: 1s, title: "fail: hang"}
   reset: {<<: *alone, params: {weight: 909}, title: "fail: reset"}
+  reset-beside-spinners:
+    <<: *alone
+    params: {weight: 909}
+    jobs: {spinners: {run: cpuburner -t 2, background: true}}
+    title: "fail: reset"
   lockdep: {<<: *injected, params: {weight: 910}, kernel: checked, title: "fail: circular locking"}
   flood: {<<: *alone, params: {weight: 911}, title: "error: flooded"}
   early-hang:

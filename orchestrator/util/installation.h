@@ -8,6 +8,9 @@ namespace kverdict {
 
 std::filesystem::path GuestPrograms();
 
+// See vm/baton.cc.
+std::filesystem::path BatonLibrary();
+
 // Such as "kernels" or "matrices".
 std::filesystem::path ShippedData(const std::string& folder);
 

@@ -1,4 +1,4 @@
-#include "cli/installation.h"
+#include "util/installation.h"
 
 #include "util/files.h"
 
@@ -10,6 +10,8 @@ fs::path Prefix() { return fs::read_symlink("/proc/self/exe").parent_path().pare
 }  // namespace
 
 fs::path GuestPrograms() { return Prefix() / KVERDICT_GUEST_DIR; }
+
+fs::path BatonLibrary() { return Prefix() / KVERDICT_LIB_DIR / "baton.so"; }
 
 fs::path ShippedData(const std::string& folder) {
   return fs::weakly_canonical(Prefix() / KVERDICT_DATA_DIR / folder);

@@ -1,0 +1,76 @@
+// Preloaded into QEMU in virtual time, so that its main loop runs only while its vCPUs sleep.
+//
+// The main loop moves the clock on to the next timer whenever it finds every vCPU halted, and each
+// timer wakes it. So the host's scheduler can run it just after the last HLT, before the vCPU
+// thread has counted its instructions or finished its round. The clock then overshoots, or another
+// vCPU goes first, and one seed has two results. Here each thread holds a baton while it is awake.
+
+#include <dlfcn.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <mutex>
+#include <string_view>
+
+namespace {
+
+// A guest that never idles must not keep QEMU from a reset or a signal, so a thread goes on without
+// the baton after this long. That is harmless unless the guest falls idle within microseconds of
+// it.
+constexpr std::chrono::seconds kPatience{2};
+
+std::timed_mutex baton_mutex;
+thread_local bool holds_baton = false;
+
+void TakeBaton() { holds_baton = baton_mutex.try_lock_for(kPatience); }
+
+void DropBaton() {
+  if (holds_baton) baton_mutex.unlock();
+  holds_baton = false;
+}
+
+bool IsMainThread() {
+  thread_local const bool answer = gettid() == getpid();
+  return answer;
+}
+
+bool IsVcpuThread() {
+  thread_local const bool answer = [] {
+    std::array<char, 16> name{};
+    prctl(PR_GET_NAME, name.data());
+    return std::string_view(name.data()) == "ALL CPUs/TCG";
+  }();
+  return answer;
+}
+
+}  // namespace
+
+// Where the main loop sleeps.
+extern "C" int ppoll(pollfd* fds, nfds_t nfds, const timespec* timeout, const sigset_t* ss) {
+  static const auto real = reinterpret_cast<decltype(&ppoll)>(dlsym(RTLD_NEXT, "ppoll"));
+  DropBaton();
+  const int ready = real(fds, nfds, timeout, ss);
+  const int error = errno;
+  if (IsMainThread()) TakeBaton();
+  errno = error;
+  return ready;
+}
+
+// Where the vCPU thread sleeps, and where the main loop waits for it.
+extern "C" int pthread_cond_wait(pthread_cond_t* cond, pthread_mutex_t* mutex) {
+  static const auto real =
+      reinterpret_cast<decltype(&pthread_cond_wait)>(dlsym(RTLD_NEXT, "pthread_cond_wait"));
+  DropBaton();
+  const int status = real(cond, mutex);
+  if (IsVcpuThread()) {
+    pthread_mutex_unlock(mutex);  // The main loop needs it to get back to its sleep.
+    TakeBaton();
+    pthread_mutex_lock(mutex);
+  }
+  return status;
+}
