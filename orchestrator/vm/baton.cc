@@ -17,17 +17,28 @@
 #include <mutex>
 #include <string_view>
 
+// QEMU's own, which it exports for its modules. Null in a build without them.
+extern "C" [[gnu::weak]] int qemu_shutdown_requested_get();
+extern "C" [[gnu::weak]] int qemu_reset_requested_get();
+
 namespace {
 
-// A guest that never idles must not keep QEMU from a reset or a signal, so a thread goes on without
-// the baton after this long. That is harmless unless the guest falls idle within microseconds of
-// it.
-constexpr std::chrono::seconds kPatience{2};
+// A guest that never idles must not keep QEMU from its monitor, so a thread goes on without the
+// baton after this long. That is harmless unless the guest falls idle within microseconds of it.
+constexpr std::chrono::seconds kPatience{10};
+constexpr std::chrono::milliseconds kLookInterval{10};
 
 std::timed_mutex baton_mutex;
 thread_local bool holds_baton = false;
 
-void TakeBaton() { holds_baton = baton_mutex.try_lock_for(kPatience); }
+// A guest spins once it has asked to end, so then there is no sleep to wait for.
+void TakeBaton() {
+  if (qemu_shutdown_requested_get == nullptr || qemu_reset_requested_get == nullptr) return;
+  for (auto looks = kPatience / kLookInterval; looks > 0 && !holds_baton; --looks) {
+    if (qemu_shutdown_requested_get() != 0 || qemu_reset_requested_get() != 0) return;
+    holds_baton = baton_mutex.try_lock_for(kLookInterval);
+  }
+}
 
 void DropBaton() {
   if (holds_baton) baton_mutex.unlock();
