@@ -64,7 +64,9 @@ bool IsVcpuThread() {
 // Where the main loop sleeps.
 extern "C" int ppoll(pollfd* fds, nfds_t nfds, const timespec* timeout, const sigset_t* ss) {
   static const auto real = reinterpret_cast<decltype(&ppoll)>(dlsym(RTLD_NEXT, "ppoll"));
-  DropBaton();
+  // It stays awake while it has work pending, such as the answer to the command that starts the
+  // guest.
+  if (timeout == nullptr || timeout->tv_sec != 0 || timeout->tv_nsec != 0) DropBaton();
   const int ready = real(fds, nfds, timeout, ss);
   const int error = errno;
   if (IsMainThread()) TakeBaton();
