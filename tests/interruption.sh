@@ -22,5 +22,4 @@ for signal in INT KILL; do
   exits 0 "${run[@]}" --out $signal --resume
   [[ $(stat -c '%n %y' $signal/boots/*/seal) == *"$finished"* ]] || fail "a finished boot ran again"
 done
-diff <(jq '.trials[] | {id, metrics}' INT/results.json) <(jq '.trials[] | {id, metrics}' KILL/results.json) >out ||
-  fail "one seed gave two results"
+same_metrics INT KILL || fail "one seed gave two results"

@@ -29,6 +29,12 @@ says() { [[ $(tr -s '[:space:]' ' ' <out) == *"$1"* ]] || fail "it does not say:
 # holds RUN FILTER: of the run's results.json.
 holds() { jq -e "$2" "$1/results.json" >/dev/null || fail "$1/results.json does not satisfy: $2"; }
 
+# same_metrics RUN RUN: with what differs in the file "out".
+same_metrics() {
+  local filter='.trials[] | {id, metrics}'
+  diff <(jq "$filter" "$1/results.json") <(jq "$filter" "$2/results.json") >out
+}
+
 # entry_of RUN KERNEL: its folder in the cache.
 entry_of() { echo "$cache/kernels/$(jq -r --arg name "$2" '.kernels[] | select(.name == $name).key' "$1/results.json")"; }
 
