@@ -13,6 +13,7 @@
 #include <cstring>
 #include <system_error>
 
+#include "guest/auditor.h"
 #include "guest/cgroups.h"
 #include "guest/deferred_frees.h"
 #include "guest/port.h"
@@ -73,7 +74,7 @@ void TakePrecedence() {
 }
 
 void RunPlan(const Plan& plan, const Port& port) {
-  const std::vector<int> boot_cpus = OwnCpus();
+  const std::vector<int> boot_cpus = CpusOf(0);
   PrepareSignals();
   TakePrecedence();
   std::optional<Refusal> no_cgroups;
@@ -92,8 +93,9 @@ void RunPlan(const Plan& plan, const Port& port) {
     if (no_cgroups) result.refusal = no_cgroups;
     // Before the result and the next marker, so that a splat or a crash in them is this trial's.
     lasting_cgroups = AwaitDeferredFrees(lasting_cgroups);
+    if (result.audit) AuditAfterCleanUp(*result.audit);
     port.Send(EncodeResult(result));
-    if (!result.leftover.empty()) return;
+    if (result.EndsTheBoot()) return;
   }
 }
 

@@ -71,6 +71,7 @@ void Changes::Write(const fs::path& path, const std::string& text) {
   if (IsScratch(path)) {
     Touch(path);
   } else if (!GoesWithCgroups(path)) {
+    const std::lock_guard lock(mutex_);
     originals_.Remember(path);
   }
   MustWrite(path, text);

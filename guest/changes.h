@@ -1,6 +1,7 @@
 // What a trial does to the guest apart from running jobs, kept so that it can be undone.
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ class Changes {
 
   const Trial& trial_;
   CgroupVersion version_;
+  std::mutex mutex_;  // For `originals_`, since steps may run at once.
   Originals originals_;
   std::vector<fs::path> new_scripts_;
 };

@@ -2,18 +2,21 @@
 
 #include <csignal>
 
+#include "guest/at_once.h"
 #include "guest/cgroups.h"
 #include "guest/scratch.h"
 
 namespace kverdict::guest {
 
 LiveSystem::LiveSystem(const Trial& trial, CgroupVersion version, Changes& changes, Jobs& jobs,
-                       MemoryBudget& budget, std::vector<std::string>& full_folders)
+                       MemoryBudget& budget, std::vector<std::string>& full_folders,
+                       Auditor& auditor)
     : trial_(trial),
       changes_(changes),
       jobs_(jobs),
       budget_(budget),
       full_folders_(full_folders),
+      auditor_(auditor),
       sampler_(trial.cgroups, version) {}
 
 void LiveSystem::Reap() {
@@ -55,6 +58,18 @@ void LiveSystem::Apply(const Step& step) {
   const auto path = Resolve(step.path, step.job);
   if (!path) throw Refused{NoProcess(step)};
   changes_.Write(*path, step.text);
+}
+
+std::vector<std::optional<Refusal>> LiveSystem::ApplyAtOnce(std::span<const Step> steps) {
+  std::vector<std::optional<Refusal>> refusals(steps.size());
+  AtOnce(steps.size(), [&](std::size_t i) {
+    try {
+      Apply(steps[i]);
+    } catch (const Refused& refused) {
+      refusals[i] = refused.refusal;
+    }
+  });
+  return refusals;
 }
 
 std::optional<fs::path> LiveSystem::Resolve(std::string path, const std::string& job) {

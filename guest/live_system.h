@@ -1,6 +1,7 @@
 // The System of a real guest.
 #pragma once
 
+#include "guest/auditor.h"
 #include "guest/changes.h"
 #include "guest/clock.h"
 #include "guest/jobs.h"
@@ -12,7 +13,7 @@ namespace kverdict::guest {
 class LiveSystem final : public System {
  public:
   LiveSystem(const Trial& trial, CgroupVersion version, Changes& changes, Jobs& jobs,
-             MemoryBudget& budget, std::vector<std::string>& full_folders);
+             MemoryBudget& budget, std::vector<std::string>& full_folders, Auditor& auditor);
 
   Nanos Now() override { return guest::Now(); }
   void AwaitChild(Nanos deadline) override { guest::AwaitChild(deadline); }
@@ -32,6 +33,8 @@ class LiveSystem final : public System {
   Content Read(const std::string& path, const std::string& job) override;
   bool Reserve(std::size_t bytes) override { return budget_.Take(bytes); }
   void Apply(const Step& step) override;
+  std::vector<std::optional<Refusal>> ApplyAtOnce(std::span<const Step> steps) override;
+  void Audit(std::size_t steps) override { auditor_.Look(steps, jobs_.all()); }
 
  private:
   Process& Named(const std::string& job) { return jobs_.all()[IndexOfJob(trial_, job)]; }
@@ -43,6 +46,7 @@ class LiveSystem final : public System {
   Jobs& jobs_;
   MemoryBudget& budget_;
   std::vector<std::string>& full_folders_;
+  Auditor& auditor_;
   Sampler sampler_;
 };
 

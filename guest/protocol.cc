@@ -43,7 +43,7 @@ void Fields(std::type_identity<Cgroup>, auto visit) {
 void Fields(std::type_identity<Scheduling>, auto visit) {
   using T = Scheduling;
   FIELD(policy), FIELD(nice), FIELD(priority), FIELD(runtime), FIELD(deadline), FIELD(period);
-  FIELD(cpus);
+  FIELD(cpus), FIELD(reclaim), FIELD(slice), FIELD(util_min), FIELD(util_max);
 }
 void Fields(std::type_identity<Job>, auto visit) {
   using T = Job;
@@ -57,7 +57,11 @@ void Fields(std::type_identity<Condition>, auto visit) {
 void Fields(std::type_identity<Step>, auto visit) {
   using T = Step;
   FIELD(action), FIELD(duration), FIELD(path), FIELD(text), FIELD(job), FIELD(cgroup);
-  FIELD(signal), FIELD(condition), FIELD(scheduling), FIELD(may_fail);
+  FIELD(signal), FIELD(condition), FIELD(scheduling), FIELD(may_fail), FIELD(with_previous);
+}
+void Fields(std::type_identity<Stalls>, auto visit) {
+  using T = Stalls;
+  FIELD(functions), FIELD(one_in), FIELD(duration);
 }
 void Fields(std::type_identity<Probe>, auto visit) {
   using T = Probe;
@@ -67,7 +71,7 @@ void Fields(std::type_identity<Trial>, auto visit) {
   using T = Trial;
   FIELD(seed), FIELD(needs), FIELD(settings), FIELD(cgroups), FIELD(scripts), FIELD(jobs);
   FIELD(steps), FIELD(probes), FIELD(sample_interval), FIELD(time_limit), FIELD(trace);
-  FIELD(artifacts);
+  FIELD(artifacts), FIELD(stalls);
 }
 void Fields(std::type_identity<Plan>, auto visit) {
   using T = Plan;
@@ -119,10 +123,18 @@ void Fields(std::type_identity<Refusal>, auto visit) {
   using T = Refusal;
   FIELD(action), FIELD(error), FIELD(by_kernel);
 }
+void Fields(std::type_identity<CpusetSnapshot>, auto visit) {
+  using T = CpusetSnapshot;
+  FIELD(steps), FIELD(cleaned_up), FIELD(changed), FIELD(gone);
+}
+void Fields(std::type_identity<Audit>, auto visit) {
+  using T = Audit;
+  FIELD(blocks), FIELD(cpusets), FIELD(damaged);
+}
 void Fields(std::type_identity<TrialResult>, auto visit) {
   using T = TrialResult;
   FIELD(missing), FIELD(refusal), FIELD(timed_out), FIELD(samples), FIELD(jobs), FIELD(steps);
-  FIELD(trace), FIELD(artifacts), FIELD(full_folders), FIELD(leftover);
+  FIELD(trace), FIELD(artifacts), FIELD(full_folders), FIELD(leftover), FIELD(audit);
 }
 void Fields(std::type_identity<Ready>, auto visit) {
   using T = Ready;

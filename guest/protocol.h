@@ -81,6 +81,9 @@ struct Scheduling {
   int priority = 1;                       // kFifo and kRoundRobin.
   Nanos runtime{}, deadline{}, period{};  // kDeadline.
   std::vector<int> cpus;
+  bool reclaim = false;                   // kDeadline: it may use bandwidth that others leave.
+  std::optional<Nanos> slice;             // Of a fair task; zero is the default.
+  std::optional<int> util_min, util_max;  // Clamps, where 1024 is a whole CPU.
 
   bool operator==(const Scheduling&) const = default;
 };
@@ -134,6 +137,9 @@ struct Step {
   Condition condition;
   Scheduling scheduling;
   bool may_fail = false;  // Otherwise a failure ends the trial, as a Refusal.
+  // It runs at the same moment as the step before it, from another CPU. Only for steps that change
+  // the guest and do not wait: kWrite, kCreate, kRemove, kMove and kTune.
+  bool with_previous = false;
 
   bool operator==(const Step&) const = default;
 };
@@ -143,6 +149,15 @@ struct Probe {
   std::string name, path, job;
 
   bool operator==(const Probe&) const = default;
+};
+
+// On a kernel with the auditor, a CPU now and then stands still inside the scheduler.
+struct Stalls {
+  std::vector<std::string> functions;  // Empty: anywhere.
+  int one_in = 1;                      // Of the basic blocks that it runs there.
+  Nanos duration{};
+
+  bool operator==(const Stalls&) const = default;
 };
 
 struct Trial {
@@ -160,6 +175,7 @@ struct Trial {
   bool trace = false;  // Record the scheduler's tracepoints.
   // Files to bring back once the jobs have ended: each name's absolute path.
   std::map<std::string, std::string> artifacts;
+  std::optional<Stalls> stalls;
 
   bool operator==(const Trial&) const = default;
 };
@@ -271,6 +287,30 @@ struct Artifact {
   bool operator==(const Artifact&) const = default;
 };
 
+// What the guest's cpusets look like after so many steps. Only what has changed is sent.
+//
+// A key is a cpuset's file from the root, as in "/a/cpuset.cpus"; "online", "isolated" or
+// "nohz_full", as in /sys/devices/system/cpu; "domains", whose lines are "CPU SPAN"; or "job NAME",
+// whose value is "CPUSET CPU,CPU...".
+struct CpusetSnapshot {
+  std::size_t steps = 0;
+  bool cleaned_up = false;
+  std::map<std::string, std::string> changed;
+  std::vector<std::string> gone;
+
+  bool operator==(const CpusetSnapshot&) const = default;
+};
+
+// From a kernel with the auditor. That prints the rules that it finds broken on the console.
+struct Audit {
+  // The basic blocks that ran for the first time in this boot: 32-bit offsets from _text.
+  Binary blocks;
+  std::vector<CpusetSnapshot> cpusets;  // Only if the trial changes cpusets or online CPUs.
+  bool damaged = false;  // Something is still wrong after the clean-up, so no further trial runs.
+
+  bool operator==(const Audit&) const = default;
+};
+
 struct TrialResult {
   std::vector<std::string> missing;  // Of Trial::needs.
   std::optional<Refusal> refusal;
@@ -283,7 +323,9 @@ struct TrialResult {
   std::vector<std::string> full_folders;  // Seen with no room left, so a write may have failed.
   // Set if the guest could not be put back as it was; the agent then runs no further trial.
   std::string leftover;
+  std::optional<Audit> audit;
 
+  bool EndsTheBoot() const { return !leftover.empty() || (audit && audit->damaged); }
   bool operator==(const TrialResult&) const = default;
 };
 

@@ -19,7 +19,30 @@ struct Attributes {
   std::int32_t nice = 0;
   std::uint32_t priority = 0;
   std::uint64_t runtime = 0, deadline = 0, period = 0;
+  std::uint32_t util_min = 0, util_max = 0;
 };
+
+constexpr std::uint64_t kReclaim = 0x02, kKeepPolicyAndParameters = 0x08 | 0x10;
+constexpr std::uint64_t kClampMin = 0x20, kClampMax = 0x40;
+
+int Set(pid_t thread, const Attributes& attributes) {
+  return syscall(SYS_sched_setattr, thread, &attributes, 0) == 0 ? 0 : errno;
+}
+
+// A fair task's runtime is its slice.
+int SetSlice(pid_t thread, Nanos slice) {
+  Attributes attributes;
+  if (syscall(SYS_sched_getattr, thread, &attributes, sizeof attributes, 0) != 0) return errno;
+  attributes.runtime = slice.count();
+  return Set(thread, attributes);
+}
+
+int SetClamps(pid_t thread, const Scheduling& scheduling) {
+  return Set(thread, {.flags = kKeepPolicyAndParameters | (scheduling.util_min ? kClampMin : 0) |
+                               (scheduling.util_max ? kClampMax : 0),
+                      .util_min = std::uint32_t(scheduling.util_min.value_or(0)),
+                      .util_max = std::uint32_t(scheduling.util_max.value_or(0))});
+}
 
 int SetPolicy(pid_t thread, Policy policy, const Scheduling& scheduling) {
   constexpr std::uint32_t kNumbers[] = {SCHED_OTHER, SCHED_BATCH, SCHED_IDLE,
@@ -32,8 +55,9 @@ int SetPolicy(pid_t thread, Policy policy, const Scheduling& scheduling) {
     attributes.runtime = scheduling.runtime.count();
     attributes.deadline = scheduling.deadline.count();
     attributes.period = scheduling.period.count();
+    attributes.flags = scheduling.reclaim ? kReclaim : 0;
   }
-  return syscall(SYS_sched_setattr, thread, &attributes, 0) == 0 ? 0 : errno;
+  return Set(thread, attributes);
 }
 
 }  // namespace
@@ -57,13 +81,17 @@ int SetScheduling(pid_t thread, const Scheduling& scheduling) {
   if (scheduling.policy) {
     if (const int error = SetPolicy(thread, *scheduling.policy, scheduling)) return error;
   }
+  if (const int error = scheduling.slice ? SetSlice(thread, *scheduling.slice) : 0) return error;
+  if (scheduling.util_min || scheduling.util_max) {
+    if (const int error = SetClamps(thread, scheduling)) return error;
+  }
   return cpus_first ? 0 : set_cpus();
 }
 
-std::vector<int> OwnCpus() {
+std::vector<int> CpusOf(pid_t thread) {
   cpu_set_t set;
   CPU_ZERO(&set);
-  sched_getaffinity(0, sizeof set, &set);
+  sched_getaffinity(thread, sizeof set, &set);
   std::vector<int> cpus;
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
     if (CPU_ISSET(cpu, &set)) cpus.push_back(cpu);

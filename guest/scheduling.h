@@ -14,6 +14,7 @@ int SetCpus(pid_t thread, const std::vector<int>& cpus);
 int SetScheduling(pid_t thread, const Scheduling& scheduling);
 
 // Where the caller may run.
-std::vector<int> OwnCpus();
+// Those of its mask that are active. Thread 0 is the caller.
+std::vector<int> CpusOf(pid_t thread);
 
 }  // namespace kverdict::guest

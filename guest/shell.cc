@@ -189,7 +189,7 @@ int RunInteractive() {
 int RunCommand(const std::vector<std::string>& command, const Port& port) {
   // The threads last until the guest powers off.
   const auto relay = std::make_shared<Relay>(port);
-  const std::vector<int> cpus = OwnCpus();
+  const std::vector<int> cpus = CpusOf(0);
   const auto waiting = std::make_shared<std::latch>(std::ssize(cpus));
   for (const int cpu : cpus) std::thread([=] { relay->ForwardOutput(cpu, *waiting); }).detach();
   waiting->wait();

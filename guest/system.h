@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,11 @@ class System {
 
   // A step that changes the guest and does not wait: kWrite, kCreate, kRemove, kMove or kTune.
   virtual void Apply(const Step& step) = 0;
+  // Such steps, each from a CPU of its own. Gives what refused each, if anything did.
+  virtual std::vector<std::optional<Refusal>> ApplyAtOnce(std::span<const Step> steps) = 0;
+
+  // So many steps have run.
+  virtual void Audit(std::size_t steps) = 0;
 };
 
 inline std::size_t IndexOfJob(const Trial& trial, const std::string& name) {

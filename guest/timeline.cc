@@ -33,7 +33,7 @@ void Timeline::Run() {
   if (interval_ > 0ns) next_sample_ = After(origin_, interval_);
   next_drain_ = origin_ + kQuietDrainInterval / 10;
   try {
-    for (const Step& step : trial_.steps) RunStep(step);
+    RunSteps();
     Await(kNever, [&] { return ForegroundDone(); });
     TakeSample(std::string(kEndMark), system_.Now());
   } catch (const CutShort&) {
@@ -131,18 +131,51 @@ void Timeline::Keep(Sample sample) {
   if (result_.samples.size() % kSamplesPerInterval == 0) interval_ = After(interval_, interval_);
 }
 
+void Timeline::RunSteps() {
+  const std::span<const Step> steps = trial_.steps;
+  system_.Audit(0);
+  for (std::size_t first = 0, end = 0; first < steps.size(); first = end) {
+    for (end = first + 1; end < steps.size() && steps[end].with_previous;) ++end;
+    DoWhatIsDue();
+    if (end - first == 1) {
+      RunStep(steps[first]);
+    } else {
+      RunAtOnce(steps.subspan(first, end - first));
+    }
+    system_.Audit(end);
+    if (result_.refusal) throw CutShort{};
+  }
+}
+
 void Timeline::RunStep(const Step& step) {
-  DoWhatIsDue();
   StepResult outcome;
+  std::optional<Refusal> refusal;
   try {
     Act(step, outcome);
   } catch (const Refused& refused) {
-    outcome.error = refused.refusal.error;
-    if (!step.may_fail) result_.refusal = refused.refusal;
+    refusal = refused.refusal;
   }
+  Record(step, std::move(outcome), refusal);
+}
+
+void Timeline::RunAtOnce(std::span<const Step> steps) {
+  std::map<std::size_t, Sample> before_removal;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (steps[i].action != Action::kRemove) continue;
+    before_removal[i] = ReadSample(RemovalMark(steps[i].cgroup), system_.Now());
+  }
+  const std::vector<std::optional<Refusal>> refusals = system_.ApplyAtOnce(steps);
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (!refusals[i] && before_removal.contains(i)) Keep(std::move(before_removal[i]));
+    Record(steps[i], {}, refusals[i]);
+  }
+}
+
+void Timeline::Record(const Step& step, StepResult outcome, const std::optional<Refusal>& refusal) {
+  if (refusal) outcome.error = refusal->error;
+  if (refusal && !step.may_fail && !result_.refusal) result_.refusal = refusal;
   outcome.at = system_.Now() - origin_;
   result_.steps.push_back(std::move(outcome));
-  if (result_.refusal) throw CutShort{};
 }
 
 void Timeline::Act(const Step& step, StepResult& outcome) {

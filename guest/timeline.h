@@ -36,7 +36,10 @@ class Timeline {
   void Keep(Sample sample);
   void TakeSample(const std::string& mark, Nanos now) { Keep(ReadSample(mark, now)); }
 
+  void RunSteps();
   void RunStep(const Step& step);
+  void RunAtOnce(std::span<const Step> steps);
+  void Record(const Step& step, StepResult outcome, const std::optional<Refusal>& refusal);
   void Act(const Step& step, StepResult& outcome);
   void ReadFile(const Step& step, StepResult& outcome);
   void AwaitCondition(const Step& step, StepResult& outcome);

@@ -59,12 +59,21 @@ class FakeSystem final : public System {
   void Apply(const Step& step) override {
     if (step.text == "bad") throw Refused{{"apply", EBUSY}};
   }
+  std::vector<std::optional<Refusal>> ApplyAtOnce(std::span<const Step> steps) override {
+    std::vector<std::optional<Refusal>> refusals(steps.size());
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i].text == "bad") refusals[i] = {"apply", EBUSY};
+    }
+    return refusals;
+  }
+  void Audit(std::size_t steps) override { audits.push_back(steps); }
 
   Nanos now{}, sample_cost{}, exec_fails = kNever;
   std::vector<FakeJob> jobs;
   std::function<Content()> file = [] { return Content{.text = "1"}; };
   bool flood = false, has_memory = true;
   int drains = 0;
+  std::vector<std::size_t> audits;
 };
 
 class TimelineTest : public testing::Test {

@@ -29,16 +29,18 @@ void Attempt(TrialResult& result, auto part) {
 }
 
 void RunJobs(const Plan& plan, const Trial& trial, const std::vector<int>& boot_cpus,
-             Changes& changes, TrialResult& result) {
+             Changes& changes, Auditor& auditor, TrialResult& result) {
   Confine(plan);
   MemoryBudget budget;
   Jobs jobs(trial, plan.cgroup_version, plan.agent_cpu ? boot_cpus : std::vector<int>{}, budget);
-  LiveSystem system(trial, plan.cgroup_version, changes, jobs, budget, result.full_folders);
+  LiveSystem system(trial, plan.cgroup_version, changes, jobs, budget, result.full_folders,
+                    auditor);
   Timeline timeline(trial, system, result);
   if (trial.trace) StartTrace();
   Attempt(result, [&] { timeline.Run(); });
   NoteFullScratch(result.full_folders);
   if (trial.trace) PauseTrace();
+  auditor.Look(result.steps.size(), jobs.all());
 
   if (!jobs.EndAll(result.timed_out)) result.leftover = "a process outlived SIGKILL";
   if (!result.refusal) result.refusal = jobs.failed_exec();
@@ -62,15 +64,18 @@ TrialResult Unrun(const Trial& trial) {
 TrialResult RunTrial(const Plan& plan, const Trial& trial, const std::vector<int>& boot_cpus) {
   TrialResult result = Unrun(trial);
   Changes changes(trial, plan.cgroup_version);
+  Auditor auditor(trial, plan.cgroup_version, result.audit);
   Attempt(result, [&] {
+    auditor.Begin();
     result.missing = changes.SetUp();
-    if (result.missing.empty()) RunJobs(plan, trial, boot_cpus, changes, result);
+    if (result.missing.empty()) RunJobs(plan, trial, boot_cpus, changes, auditor, result);
   });
   try {
     if (result.leftover.empty()) changes.Undo();
   } catch (const std::exception& error) {
     result.leftover = error.what();
   }
+  auditor.End(result.steps.size());
   return result;
 }
 

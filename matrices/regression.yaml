@@ -15,6 +15,7 @@ kernels:
         if: {source: kernel/sched/fair.c, has: rq_clock_start_loop_update}
         then: ../patches/hotplug-unthrottle
         else: ../patches/hotplug-unthrottle/6.1
+audit: true
 guest: {vcpus: 4, resolution: coarse}
 include:
   - regression/quota.yaml
@@ -25,3 +26,8 @@ include:
   - regression/classes.yaml
   - regression/accounting.yaml
   - regression/placement.yaml
+  - regression/slices.yaml
+  - regression/server.yaml
+  - regression/deadline.yaml
+  - regression/cpusets.yaml
+  - regression/features.yaml

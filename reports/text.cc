@@ -150,6 +150,12 @@ void WriteKernels(TextLayout& layout, const Results& results, bool with_patches)
         layout.Item(kIndent, "patch: ", patch.subject);
     }
     for (const std::string& note : kernel.notes) layout.Item(kIndent, "note: ", note);
+    if (!kernel.dropped_rules.empty()) {
+      layout.Item(
+          kIndent, "note: ",
+          fmt::format("these rules were dropped, since they read what this kernel lacks: {}",
+                      fmt::join(kernel.dropped_rules, ", ")));
+    }
     for (const std::string& warning : kernel.warnings) {
       layout.Item(kIndent, "new warning: ", warning, Tone::kDoubtful);
     }

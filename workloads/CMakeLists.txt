@@ -4,7 +4,7 @@ kverdict_headers(workload_support)
 target_link_libraries(workload_support PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(workload_support PRIVATE -O2 -ffunction-sections)
 
-foreach(program cpuburner ebizzy forkbuild hotplug-loop ping-pong schbench)
+foreach(program cpuburner ebizzy forkbuild hotplug-loop ping-pong schbench taskmix)
   string(REPLACE - _ source ${program})
   kverdict_guest_program(${program} SOURCES ${source}.cc LIBRARIES workload_support)
 endforeach()

@@ -5,7 +5,8 @@ anchors:
   watch: &watch [{sleep: 200ms..300ms}, {window: steady, for: 1500ms}]
   # One turn of two rivals: a slice and a tick. CFS divides a latency of 18 ms (on four CPUs) between
   # them, where EEVDF gives each a slice of at most 3 ms (sched-design-CFS.rst).
-  turn: &turn {if: {source: kernel/sched/fair.c, has: sysctl_sched_min_granularity}, then: 10ms, else: 4ms}
+  cfs: &cfs {source: kernel/sched/fair.c, has: sysctl_sched_min_granularity}
+  turn: &turn {if: *cfs, then: 10ms, else: 4ms}
   # The tasks of all groups share one queue, each with its own part of its group's weight.
   one-queue: &one-queue {source: kernel/sched/fair.c, has: __calc_prop_weight}
 
@@ -194,9 +195,9 @@ tests:
       - sleep: 10ms
       - {signal: by-policy, with: CONT}
       - start: other
-      # There the group's task first waits off its last turn, 3 ms at a weight of 3 against 1024.
+      # On these kernels the group's task first waits off its last turn, 3 ms at a weight of 3 against 1024.
       # idle-group-recovers-at-once is about that.
-      - sleep: {if: *one-queue, then: 1100ms, else: 100ms}
+      - sleep: {if: *one-queue, then: 1100ms, else: {if: *cfs, then: 1100ms, else: 100ms}}
       - {window: steady, for: 1s}
     accept:
       - steady.by-group.cpus == 0.5 +- 5%
@@ -209,6 +210,9 @@ tests:
     xfail:
       if: *one-queue
       then: a waiting task keeps its old weight until it next runs, which can take most of a second
+      else:
+        if: *cfs
+        then: its vruntime is not scaled to its new weight, so it first waits off its last turn
     sample: 0
     cgroups: {idler: {count: 3}}
     jobs:

@@ -24,6 +24,33 @@ tests:
       - check: min(spread.work.*.cpus) > 0.9
         why: two that still shared a CPU would have 0.5
 
+  cores-before-threads:
+    title: two hogs get a core each, and do not share one while the other is idle
+    promise: sched-domains.rst; SD_SHARE_CPUCAPACITY, threads share a core's capacity
+    tags: [placement]
+    guest: {topology: {threads: 2}}
+    jobs: {work: {<<: *hog, count: 2, cpus: "${index}"}}
+    steps: [{sleep: 100ms..200ms}, {tune: work, cpus: 0-3}, {sleep: 400ms}, {window: w, for: 400ms}]
+    accept:
+      - check: w.system.cpu.0.idle + w.system.cpu.1.idle == 100% +- 25%
+        why: were both on one core, it would be 0 or 200%
+
+  isolcpus-stay-empty:
+    title: nothing is balanced onto a CPU that was isolated at boot, also after hotplug
+    promise: kernel-parameters.txt, isolcpus
+    tags: [placement]
+    guest: {cmdline: isolcpus=3}
+    jobs: {work: {<<: *hog, run: cpuburner -t 5}}
+    steps:
+      - sleep: 100ms..200ms
+      - {offline: 2-3}
+      - {online: 2-3}
+      - {tune: work, cpus: 0-2}
+      - {tune: work, cpus: 0-3}
+      - sleep: 300ms
+      - {window: after, for: 400ms}
+    accept: [after.work.cpus == 3 +- 5%, after.system.cpu.3.idle > 90%]
+
   no-idle-beside-a-light-group:
     title: tasks of very different weights still get a CPU each
     promise: sched-domains.rst; calculate_imbalance() in kernel/sched/fair.c fills idle CPUs by task count, not by load

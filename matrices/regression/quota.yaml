@@ -110,10 +110,10 @@ tests:
     title: runtime that one CPU gives back reaches a CPU that is throttled
     promise: sched-bwc.rst, all but 1 ms of an unused slice goes back to the pool
     tags: [quota]
-    # Three CPUs draw 120 ms and give back more than a slice, which is what starts the slack timer.
-    # They give back some 60 ms: starting a process costs each up to 10 ms.
-    sysctls: {kernel.sched_cfs_bandwidth_slice_us: 40000}
-    cgroups: {limited: {quota: 122ms, period: 1s, deferred: true}}
+    # Three CPUs draw 300 ms and give back more than a slice, which is what starts the slack timer.
+    # They give back at least 180 ms: starting a process costs each up to 25 ms.
+    sysctls: {kernel.sched_cfs_bandwidth_slice_us: 100000}
+    cgroups: {limited: {quota: 302ms, period: 1s, deferred: true}}
     jobs:
       first: {cgroup: limited, count: 3, cpus: "${index}", start: manual, run: cpuburner --cpu-time 13ms}
       second: {cgroup: limited, cpus: 3, start: manual, run: cpuburner --cpu-time 25ms}

@@ -20,7 +20,8 @@ anchors:
     debugfs: ${mode.debugfs}
   # One turn of two rivals: a slice and a tick. CFS divides a latency of 18 ms (on four CPUs) between
   # them, where EEVDF gives each a slice of at most 3 ms (sched-design-CFS.rst).
-  turn: &turn {if: {source: kernel/sched/fair.c, has: sysctl_sched_min_granularity}, then: 10ms, else: 4ms}
+  cfs: &cfs {source: kernel/sched/fair.c, has: sysctl_sched_min_granularity}
+  turn: &turn {if: *cfs, then: 10ms, else: 4ms}
 
 tests:
   nice-steps:
@@ -29,10 +30,10 @@ tests:
     tags: [shares, "${from.tag}"]
     axes:
       from:
-        "-20": {a: -20, b: -19, c: -18, d: -17, e: -16, f: -15, g: -14, h: -13, i: -12, j: -11, k: -10, tag: shares}
-        "-10": {a: -10, b: -9, c: -8, d: -7, e: -6, f: -5, g: -4, h: -3, i: -2, j: -1, k: 0, tag: shares}
-        "0": {a: 0, b: 1, c: 2, d: 3, e: 4, f: 5, g: 6, h: 7, i: 8, j: 9, k: 10, tag: quick}
-        "9": {a: 9, b: 10, c: 11, d: 12, e: 13, f: 14, g: 15, h: 16, i: 17, j: 18, k: 19, tag: shares}
+        "-20": {a: -20, b: -19, c: -18, d: -17, e: -16, f: -15, g: -14, h: -13, i: -12, j: -11, k: -10, levelling: 5s, tag: shares}
+        "-10": {a: -10, b: -9, c: -8, d: -7, e: -6, f: -5, g: -4, h: -3, i: -2, j: -1, k: 0, levelling: 500ms, tag: shares}
+        "0": {a: 0, b: 1, c: 2, d: 3, e: 4, f: 5, g: 6, h: 7, i: 8, j: 9, k: 10, levelling: 0, tag: quick}
+        "9": {a: 9, b: 10, c: 11, d: 12, e: 13, f: 14, g: 15, h: 16, i: 17, j: 18, k: 19, levelling: 0, tag: shares}
     # Each CPU holds a run of levels; the last of one run is the first of the next.
     jobs:
       a: {<<: *hog, nice: "${from.a}"}
@@ -48,7 +49,12 @@ tests:
       i: {<<: *hog, nice: "${from.i}", cpus: 3}
       j: {<<: *hog, nice: "${from.j}", cpus: 3}
       k: {<<: *hog, nice: "${from.k}", cpus: 3}
-    steps: [{sleep: 200ms..300ms}, {window: w, for: 3s}]
+    steps:
+      # CFS starts tasks up to a latency of 18 ms apart in vruntime. At weights that add up to 260
+      # times that of nice 0, it takes them 260 times as long to draw level.
+      - {if: *cfs, then: {sleep: "${from.levelling}"}}
+      - sleep: 200ms..300ms
+      - {window: w, for: 3s}
     params:
       steps: >
         w.a.cpus / w.b.cpus, w.b.cpus / w.c.cpus, w.c.cpus / w.d.cpus, w.d2.cpus / w.e.cpus,

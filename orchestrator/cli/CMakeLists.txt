@@ -1,7 +1,8 @@
 kverdict_stage(cli
   SOURCES cache_command.cc doctor_command.cc nightly_commands.cc plan_command.cc progress.cc
           review_commands.cc run_command.cc session.cc shell_command.cc shell_streams.cc stored_commands.cc
-  USES cluster history review reports)
+  USES cluster history review reports
+  LIBRARIES PkgConfig::re2)
 target_compile_definitions(kverdict_cli PUBLIC KVERDICT_VERSION="${PROJECT_VERSION}")
 
 add_executable(kverdict main.cc)
@@ -12,6 +13,6 @@ _kverdict_host_target(kverdict)
 add_dependencies(product kverdict)
 install(TARGETS kverdict DESTINATION bin)
 
-foreach(folder kernels matrices patches schemas)
+foreach(folder auditor kernels matrices patches schemas)
   kverdict_data(${folder})
 endforeach()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,14 +35,20 @@ struct KernelOptions {
 struct ReviewOptions {
   std::string series, base;
   std::vector<std::string> after;
-  bool quick = false, revert = false, coverage = false;
+  bool quick = false, thorough = false, revert = false;
+};
+
+struct ExploreOptions {
+  std::optional<int> scenarios;
+  std::string time, corpus;
+  std::vector<std::string> knobs;
 };
 
 inline constexpr const char* kNightsFolder = "kverdict-nightly";
 
 struct NightlyOptions {
   std::vector<std::string> branches;
-  std::string against, incoming, waivers, budget;
+  std::string against, incoming, waivers, budget, explore;
   int keep = 14;
 };
 
@@ -54,8 +61,10 @@ struct ShellOptions {
 int RunCommand(const RunOptions& options);
 int PlanCommand(const RunOptions& options);
 
-int ReviewCommand(const ReviewOptions& review, const KernelOptions& kernel,
-                  const RunOptions& options);
+int ReviewCommand(const ReviewOptions& review, std::optional<int> scenarios,
+                  const KernelOptions& kernel, const RunOptions& options);
+int ExploreCommand(const ExploreOptions& explore, const ReviewOptions& review,
+                   const KernelOptions& kernel, const RunOptions& options);
 int BisectCommand(const std::string& good, const std::string& bad, const KernelOptions& kernel,
                   const RunOptions& options);
 int NightlyCommand(const NightlyOptions& nightly, const KernelOptions& kernel, RunOptions options);

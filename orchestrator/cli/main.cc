@@ -146,19 +146,50 @@ class CommandLineParser {
     AddPlanOptions(plan);
   }
 
+  void AddSeriesOptions(CLI::App& verb) {
+    AddKernelOptions(verb);
+    verb.add_option("--base", review_.base, "The commit to apply it to")->type_name("REF");
+    Repeatable(verb, "--after", review_.after, "SERIES", "A prerequisite, for both kernels");
+    verb.add_flag("--revert", review_.revert, "The source has the series already");
+    verb.add_flag("--fail-fast", run_.fail_fast, "Stop once one failure is confirmed");
+    AddRunOptions(verb);
+  }
+
+  void AddScenarios(CLI::App& verb, int least, const char* help) {
+    verb.add_option_function<int>(
+            "--scenarios", [this](int count) { explore_.scenarios = count; }, help)
+        ->check(CLI::Range(least, 100'000'000).description(""))
+        ->type_name("N");
+  }
+
   void AddReviewVerbs() {
     CLI::App& review =
         Verb("review", "Say whether a series builds, breaks anything or fixes anything",
-             [&] { return ReviewCommand(review_, kernel_, run_); });
+             [&] { return ReviewCommand(review_, explore_.scenarios, kernel_, run_); });
     review.add_option("series", review_.series, "An mbox, mail, diff, folder, git range, or -")
         ->required();
-    AddKernelOptions(review);
-    review.add_option("--base", review_.base, "The commit to apply it to")->type_name("REF");
-    Repeatable(review, "--after", review_.after, "SERIES", "A prerequisite, for both kernels");
-    review.add_flag("--revert", review_.revert, "The source has the series already");
+    AddSeriesOptions(review);
     review.add_flag("--quick", review_.quick, "Only the tests tagged quick");
-    review.add_flag("--coverage", review_.coverage, "List the changed lines that no test reaches");
-    AddRunOptions(review);
+    review.add_flag("--thorough", review_.thorough, "Also run the tests under lockdep and KASAN")
+        ->excludes("--quick");
+    AddScenarios(review, 0, "To explore (300; none with --quick, --only or --matrix)");
+    review.add_flag("--coverage")
+        ->description("Has no effect: lines that never ran are always listed");
+
+    CLI::App& explore = Verb("explore", "Run random scenarios, and shrink those that show a fault",
+                             [&] { return ExploreCommand(explore_, review_, kernel_, run_); });
+    explore.add_option("series", review_.series, "With one, only what its base lacks is a finding");
+    AddSeriesOptions(explore);
+    AddScenarios(explore, 1, "A budget in scenarios, in place of one in time");
+    explore.add_option("--for", explore_.time, "A budget in time (10min)")
+        ->type_name("TIME")
+        ->excludes("--scenarios");
+    explore
+        .add_option("--corpus", explore_.corpus,
+                    "Scenarios to start from and to add to (in the cache)")
+        ->type_name("DIR");
+    Repeatable(explore, "--knob", explore_.knobs, "FILE=VALUE,...",
+               "Write these values to that file too; may be repeated");
 
     CLI::App& bisect = Verb("bisect", "Find the commit at which a test begins to fail",
                             [&] { return BisectCommand(first_, second_, kernel_, run_); });
@@ -186,6 +217,10 @@ class CommandLineParser {
         ->type_name("DIR");
     nightly.add_option("--waivers", nightly_.waivers, "Known failures")->type_name("FILE");
     nightly.add_option("--budget", nightly_.budget, "Begin nothing after so long, such as 6h")
+        ->type_name("TIME");
+    nightly
+        .add_option("--explore", nightly_.explore,
+                    "Also explore each branch for so long, such as 1h")
         ->type_name("TIME");
     nightly.add_option("--keep", nightly_.keep, "Nights whose run directories are kept (14)")
         ->check(CLI::Range(1, 100000).description(""));
@@ -284,6 +319,7 @@ class CommandLineParser {
   RunOptions run_;
   KernelOptions kernel_;
   ReviewOptions review_;
+  ExploreOptions explore_;
   NightlyOptions nightly_;
   ShellOptions shell_;
   std::string first_, second_, format_ = "text";

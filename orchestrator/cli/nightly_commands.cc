@@ -52,6 +52,7 @@ int NightlyCommand(const NightlyOptions& nightly, const KernelOptions& kernel, R
       .against = nightly.against,
       .incoming = nightly.incoming,
       .budget = nightly.budget.empty() ? Seconds() : ParseDuration(nightly.budget),
+      .explore = nightly.explore.empty() ? Seconds() : ParseDuration(nightly.explore),
       .keep = nightly.keep};
   if (!nightly.waivers.empty()) request.waivers = ReadWaivers(nightly.waivers);
   if (!nightly.incoming.empty() && !fs::is_directory(nightly.incoming)) {

@@ -93,6 +93,12 @@ void ProgressDisplay::operator()(const BootRepeated& event) {
   Line(fmt::format("running {} again: {}", event.first_trial, event.reason));
 }
 
+void ProgressDisplay::operator()(const ExploringProgress& event) {
+  Status(fmt::format("exploring: {}{} scenarios, {} basic blocks, {}", event.scenarios,
+                     event.budget > 0 ? fmt::format(" of {}", event.budget) : "", event.blocks,
+                     Counted(event.findings, "finding")));
+}
+
 void ProgressDisplay::operator()(const FaultSeen& event) {
   if (faults_.insert(event.title).second) Line(fmt::format("{}: {}", event.trial, event.title));
 }

@@ -26,6 +26,7 @@ class ProgressDisplay {
   void operator()(const BootEnded& event);
   void operator()(const BootRepeated& event);
   void operator()(const FaultSeen& event);
+  void operator()(const ExploringProgress& event);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -1,14 +1,16 @@
 // The verbs that choose the kernels themselves.
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "cli/session.h"
 #include "kernel/cache.h"
+#include "matrix/quantity.h"
 #include "reports/report.h"
 #include "review/baseline.h"
 #include "review/bisect.h"
-#include "review/review.h"
+#include "review/exploring.h"
 #include "run/directory.h"
 #include "util/files.h"
 #include "util/installation.h"
@@ -34,15 +36,15 @@ KernelSpec KernelSpecOf(const KernelOptions& options, const std::vector<fs::path
   return spec;
 }
 
-int ReviewCommand(const ReviewOptions& review, const KernelOptions& kernel,
-                  const RunOptions& options) {
-  Testbed testbed = TestbedOf(options, "review");
-  ReviewRequest request{.base = {KernelSpecOf(kernel, testbed.matrices)},
-                        .revert = review.revert,
-                        .coverage = review.coverage};
+namespace {
+
+// The series may be absent.
+ReviewRequest RequestOf(const ReviewOptions& review, const KernelOptions& kernel,
+                        const Testbed& testbed) {
+  ReviewRequest request{.base = {KernelSpecOf(kernel, testbed.matrices)}, .revert = review.revert};
   Source& source = request.base.spec.source;
   const fs::path repository = fs::is_directory(source.path) ? source.path : ".";
-  request.series = ReadSeries(review.series, repository);
+  if (!review.series.empty()) request.series = ReadSeries(review.series, repository);
   Series based = request.series;
   if (review.revert) based = {};  // Its base does not have it yet.
   for (const std::string& name : review.after) {
@@ -59,7 +61,52 @@ int ReviewCommand(const ReviewOptions& review, const KernelOptions& kernel,
                        baseline.explanation + (review.revert ? ", with the series reverted" : ""));
   std::ranges::copy(request.series.notes, std::back_inserter(request.notes));
   fmt::print(stderr, "{}\n", InertLine(request.notes.front()));
+  return request;
+}
 
+Knob KnobOf(const std::string& text) {
+  static const RE2 kKnob(R"((/[\w./-]+|[\w.]+)=([\w .,:%+-]+))");
+  std::string file, values;
+  if (!RE2::FullMatch(text, kKnob, &file, &values)) {
+    throw InputError(fmt::format("--knob {}: expected FILE=VALUE,VALUE...", InertLine(text)),
+                     "the file is a cgroup's, as cpu.max is, or has an absolute path");
+  }
+  return {file, Split(values, ',')};
+}
+
+}  // namespace
+
+int ExploreCommand(const ExploreOptions& explore, const ReviewOptions& review,
+                   const KernelOptions& kernel, const RunOptions& options) {
+  if (options.mode != "auto" && options.mode != "virtual")
+    throw InputError("explore runs only in virtual time, where a finding can be repeated");
+  if (!options.only.empty() || !options.matrices.empty() || !options.soak.empty() ||
+      !options.kernels.empty())
+    throw InputError("explore runs no matrix, so it takes no --matrix, --only, --kernel or --soak");
+  if (review.revert && review.series.empty()) throw InputError("--revert needs a series");
+  // With a budget in scenarios, the findings are to depend on nothing but the command.
+  ExploreRequest request{
+      .scenarios = explore.scenarios.value_or(0),
+      .time = ParseDuration(explore.time.empty() ? "10min" : explore.time),
+      .stop_at_blame = options.fail_fast,
+      .corpus = explore.corpus.empty() ? CacheDirectory() / "corpus" : fs::path(explore.corpus),
+      .reads_corpus = !explore.corpus.empty() || !explore.scenarios};
+  std::ranges::transform(explore.knobs, std::back_inserter(request.knobs), KnobOf);
+  Testbed testbed = TestbedOf(options, "explore");
+  const ReviewRequest series = RequestOf(review, kernel, testbed);
+  CatchInterrupts();
+  const Results results =
+      WithProgress(testbed.run, [&] { return RunExploration(series, request, testbed); });
+  return Announce(results, testbed.run.out, options.verbose);
+}
+
+int ReviewCommand(const ReviewOptions& review, std::optional<int> scenarios,
+                  const KernelOptions& kernel, const RunOptions& options) {
+  Testbed testbed = TestbedOf(options, "review");
+  ReviewRequest request = RequestOf(review, kernel, testbed);
+  const bool whole = !review.quick && options.only.empty() && options.matrices.empty();
+  request.scenarios = scenarios.value_or(whole ? kScenariosInAReview : 0);
+  if (review.thorough) testbed.checks = {"debug", "kasan"};
   if (options.matrices.empty()) {
     if (!review.quick && !testbed.host.kvm_obstacle &&
         testbed.mode.value_or(Mode::kKvm) == Mode::kKvm) {

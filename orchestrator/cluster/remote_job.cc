@@ -14,8 +14,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCpu, id, core, cache, node, kind, isolate
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, kind, path, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Patch, subject, author, message_id, message, diff, origin, email)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ConfigFile, path, shipped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, source, patches, config, make, architecture)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildFailure, summary, excerpt, patched)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, source, patches, config, make, architecture, audited)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildFailure, summary, excerpt, patched, auditor)
 
 namespace {
 

@@ -12,7 +12,7 @@
 #include "results/store.h"
 #include "review/baseline.h"
 #include "review/bisect.h"
-#include "review/review.h"
+#include "review/exploring.h"
 #include "util/files.h"
 #include "util/interrupt.h"
 #include "util/lock.h"
@@ -28,6 +28,7 @@ struct Target {
   std::string name;
   std::optional<Source> branch;
   fs::path series;
+  bool explores = false;
 };
 
 class NightRunner {
@@ -66,6 +67,8 @@ class NightRunner {
     for (const Source& branch : request_.branches)
       targets.push_back({NameOfBranch(branch), branch});
     if (targets.empty()) targets.push_back({testbed_.matrices.at(0).stem()});
+    for (std::size_t i = 0, count = targets.size(); i < count && request_.explore > Seconds(); ++i)
+      targets.push_back({"exploring " + targets[i].name, targets[i].branch, {}, true});
     const auto branches = std::ssize(targets);
     if (!request_.incoming.empty()) {
       for (const auto& entry : fs::directory_iterator(request_.incoming)) {
@@ -111,8 +114,9 @@ class NightRunner {
     Results results;
     Setups setups;
     try {
-      results = target.series.empty() ? RunBranch(target, testbed, run, setups)
-                                      : ReviewSeries(target, testbed, run);
+      results = target.explores         ? ExploreBranch(target, testbed, run)
+                : target.series.empty() ? RunBranch(target, testbed, run, setups)
+                                        : ReviewSeries(target, testbed, run);
     } catch (const AlreadyApplied&) {
       return Record({target.name, run.revision, Verdict::kSkip, "it is already applied"});
     } catch (const std::runtime_error& error) {
@@ -124,7 +128,7 @@ class NightRunner {
     run.verdict = results.verdict;
     run.summary = request_.publish(results, testbed.run.out);
     run.news = FindNews(history_, run, results.cells, setups);
-    if (target.branch) BisectBreaks(*target.branch, testbed, results, run);
+    if (target.branch && !target.explores) BisectBreaks(*target.branch, testbed, results, run);
     history_.AddRun(night_, run, results.cells, setups);
   }
 
@@ -135,6 +139,18 @@ class NightRunner {
     Results results = RunPlan(plan, *testbed.hypervisor, testbed.run);
     setups = SetupsOf(plan, results, request_.against);
     return results;
+  }
+
+  // A finding is a cell that is named for its fault, so the history knows it from night to night.
+  Results ExploreBranch(const Target& target, const Testbed& testbed, NightRun& run) const {
+    ReviewRequest kernel{.base = {request_.incoming_base}};
+    if (target.branch) {
+      kernel.base.spec.source = CommitOf(*target.branch, target.branch->name);
+      run.revision = kernel.base.spec.source.name;
+    }
+    return RunExploration(
+        kernel, {.time = request_.explore, .corpus = folder_ / "corpus", .reads_corpus = true},
+        testbed);
   }
 
   std::optional<Revisions> RevisionsOf(const Target& target, NightRun& run) const {
@@ -162,6 +178,8 @@ class NightRunner {
                                            target.name, ToString(*verdict)));
       return {};
     }
+    if (testbed.matrix.only.empty() && request_.explore > Seconds())
+      review.scenarios = kScenariosInAReview;
     return Review(std::move(review), std::move(testbed));
   }
 

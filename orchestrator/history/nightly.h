@@ -16,8 +16,9 @@ struct NightlyRequest {
   std::vector<std::filesystem::path> incoming_matrices;
   KernelSpec incoming_base;
   std::vector<Waiver> waivers;
-  Seconds budget{};  // Zero: none.
-  int keep = 0;      // Nights whose run directories are kept.
+  Seconds budget{};   // Zero: none.
+  Seconds explore{};  // For each branch; zero: not at all.
+  int keep = 0;       // Nights whose run directories are kept.
   // Given each run, once it is saved. Returns its summary.
   std::function<std::string(const Results&, const std::filesystem::path& run)> publish;
 };

@@ -1,7 +1,7 @@
 kverdict_stage(judge
-  SOURCES base_comparison.cc base_copies.cc blame.cc caveats.cc cell_verdict.cc criteria.cc
-          criterion_comparison.cc
-          evidence.cc excuses.cc judge.cc observation.cc rates.cc run_comparison.cc same_fault.cc series_checks.cc
+  SOURCES base_comparison.cc base_copies.cc blame.cc caveats.cc cell_verdict.cc checks.cc
+          criteria.cc criterion_comparison.cc discoveries.cc evidence.cc excuses.cc judge.cc
+          observation.cc rates.cc run_comparison.cc same_fault.cc series_checks.cc
           sightings.cc statistics.cc stopping_rule.cc table.cc
   USES matrix results util)
 kverdict_test(judge

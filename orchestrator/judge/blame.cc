@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "judge/checks.h"
+#include "judge/excuses.h"
 #include "judge/same_fault.h"
 
 namespace kverdict {
@@ -43,12 +45,20 @@ bool CrashesAreJudged(const Cell& cell, std::size_t arm) {
   });
 }
 
+// A kernel that checks itself is slow, so a job or a step may well fail on it. The audited one
+// fails to build only if the plain one does.
+bool CountsInCheck(const Fault& fault, const Trial& trial) {
+  if (fault.kind == FaultKind::kBuild) return !trial.kernel.ends_with(CheckKernel("", kAuditCheck));
+  return fault.kind == FaultKind::kSplat || fault.kind == FaultKind::kHost;
+}
+
 std::vector<Finding> FindingsIn(const Trials& trials) {
   std::vector<Finding> findings;
   for (const Trial* trial : trials) {
     for (const Fault& fault : trial->faults) {
       // Of a disturbed attempt, only what the kernel did is news.
       if (trial->purpose == Purpose::kDisturbed && fault.kind == FaultKind::kNoise) continue;
+      if (trial->purpose == Purpose::kCheck && !CountsInCheck(fault, *trial)) continue;
       auto same = std::ranges::find_if(findings, [&](const Finding& finding) {
         const Fault& known = finding.fault;
         return known.title == fault.title && SameFault(known, fault, true) &&
@@ -106,6 +116,7 @@ Blame FaultJudge::OnCell(const Cell& cell) {
                       base.empty() ? "" : fmt::format(", as {} does", base)),
           **crash);
   }
+  for (const Trial* check : evidence_.of(cell).checks) rule_on({check});
   rule_on(evidence_.of(cell).disturbed);
   return blame;
 }
@@ -120,6 +131,10 @@ FaultJudge::Ruling FaultJudge::OnFault(const Fault& fault, const Trial& trial) {
     return {ran_again ? Consequence::kNone : Consequence::kDoubt};
   }
   if (kind == FaultKind::kHost) return {ran_again ? Consequence::kNone : Consequence::kError};
+  if (kind == FaultKind::kUnaudited) return {Consequence::kSkip};
+  if (const Excuse* excuse = ExcuseForRule(fault, evidence_.plan())) {
+    return {Consequence::kNone, "changed on purpose: " + excuse->reason};
+  }
   if (kind == FaultKind::kSplat && !base.empty() && sightings_.Showed(base, fault, trial.cell)) {
     return {Consequence::kNone, base + " shows it too"};
   }
@@ -164,7 +179,9 @@ FaultJudge::Ruling FaultJudge::OnSplat(const Fault& splat, const Trial& trial) {
     });
     return trials;
   };
-  const Trials own = first_rounds(&cell), copied = first_rounds(evidence_.BaseCopyOf(cell));
+  const bool check = trial.purpose == Purpose::kCheck;
+  const Trials own = check ? Trials{&trial} : first_rounds(&cell);
+  const Trials copied = first_rounds(check ? nullptr : evidence_.BaseCopyOf(cell));
   const auto seen = [&](const Trial& one) { return sightings_.InBootOf(one, splat); };
   // The first of each has the splat's own seed. That control most often settles it.
   int replay_count = trial.mode == Mode::kVirtual ? 1 : 0, control_count = 1;

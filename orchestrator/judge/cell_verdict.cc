@@ -89,6 +89,7 @@ Assessment Assess(const Cell& cell, const Evidence& evidence, FaultJudge& faults
   one.blame = faults.OnCell(cell);
   std::vector<WantedTrial> unwanted;
   one.standing = WeighRounds(cell, evidence, one.Measurable() ? wanted : unwanted);
+  if (one.Measurable()) evidence.WantChecks(cell, wanted);
   if (const Cell* copy = evidence.BaseCopyOf(cell); copy != nullptr && one.Measurable()) {
     evidence.WantRounds(*copy, Purpose::kRound, cell.fewest_rounds, wanted);
   }

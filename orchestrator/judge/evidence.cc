@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "judge/base_copies.h"
+#include "judge/checks.h"
 #include "matrix/chance.h"
 
 namespace kverdict {
@@ -46,6 +47,30 @@ Evidence::Evidence(const Matrix& matrix, const Results& run)
     of_cell.by_arm.resize(cell.arms.size());
     of_cell.rounds = Gather(cell, Purpose::kRound, of_cell.last_round, of_cell);
     of_cell.confirmations = Gather(cell, Purpose::kConfirm, of_cell.last_confirmation, of_cell);
+    for (const WantedTrial& check : ChecksOf(cell)) {
+      if (const Trial* trial = Find(check.id)) of_cell.checks.push_back(trial);
+    }
+  }
+}
+
+std::vector<WantedTrial> Evidence::ChecksOf(const Cell& cell) const {
+  std::vector<WantedTrial> checks;
+  for (const std::string& check : cell.checks) {
+    const std::uint64_t seed =
+        cell.seed.value_or(DeriveSeed(run_.provenance.seed, cell.id + " " + check));
+    for (std::size_t arm = 0; arm < cell.arms.size(); ++arm) {
+      const std::string kernel = CheckKernel(cell.arms[arm].kernel, check);
+      if (!matrix_.kernels.contains(kernel) || ControlOf(kernel).empty()) continue;
+      checks.push_back({fmt::format("{}/{}/{}", cell.id, cell.arms[arm].name, check), &cell, arm,
+                        Purpose::kCheck, 1, kernel, seed});
+    }
+  }
+  return checks;
+}
+
+void Evidence::WantChecks(const Cell& cell, std::vector<WantedTrial>& wanted) const {
+  for (WantedTrial& check : ChecksOf(cell)) {
+    if (Find(check.id) == nullptr) wanted.push_back(std::move(check));
   }
 }
 
@@ -114,6 +139,7 @@ void Evidence::WantRounds(const Cell& cell, Purpose purpose, int count,
 void Evidence::WantMissingRounds(const Cell& cell, std::vector<WantedTrial>& wanted) const {
   WantRounds(cell, Purpose::kRound, std::max(cell.fewest_rounds, of(cell).last_round), wanted);
   WantRounds(cell, Purpose::kConfirm, of(cell).last_confirmation, wanted);
+  WantChecks(cell, wanted);
 }
 
 std::vector<const Trial*> Evidence::WantRepeats(const Trial& trial, const Repeats& repeats,

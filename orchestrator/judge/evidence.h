@@ -13,7 +13,7 @@ struct CellEvidence {
   std::vector<Round> rounds, confirmations;  // Whole ones, up to the first gap.
   std::vector<Round> all;  // Those and any others, with null for a trial that is missing.
   std::vector<std::vector<const Trial*>> by_arm;
-  std::vector<const Trial*> disturbed;
+  std::vector<const Trial*> disturbed, checks;
   int last_round = 0, last_confirmation = 0;  // Of which any trial has run.
 };
 
@@ -37,7 +37,8 @@ class Evidence {
   // These add to `wanted` what has not run yet.
   void WantRounds(const Cell& cell, Purpose purpose, int count,
                   std::vector<WantedTrial>& wanted) const;
-  // The fewest rounds that the cell takes, and every gap among those that have run.
+  void WantChecks(const Cell& cell, std::vector<WantedTrial>& wanted) const;
+  // The fewest rounds that the cell takes, every gap among those that have run, and its checks.
   void WantMissingRounds(const Cell& cell, std::vector<WantedTrial>& wanted) const;
 
   // An arm of `trial` again: as a control, on the control kernel, or as a replay. The first has the
@@ -55,6 +56,7 @@ class Evidence {
  private:
   std::vector<Round> Gather(const Cell& cell, Purpose purpose, int last,
                             CellEvidence& evidence) const;
+  std::vector<WantedTrial> ChecksOf(const Cell& cell) const;
   const Cell* Named(std::string_view id) const;
 
   const Matrix& matrix_;

@@ -58,6 +58,15 @@ bool Covers(const Excuse& excuse, const Cell& cell) {
          std::ranges::count(cell.arms, excuse.kernel, &Arm::kernel) > 0;
 }
 
+const Excuse* ExcuseForRule(const Fault& fault, const PlanRecord& plan) {
+  if (!fault.origin || fault.origin->kind != SplatKind::kRule) return nullptr;
+  const auto excuse = std::ranges::find_if(plan.excuses, [&](const Excuse& one) {
+    return one.kind == Excuse::Kind::kChangedPromise &&
+           one.test == kRulePrefix + fault.origin->name;
+  });
+  return excuse == plan.excuses.end() ? nullptr : &*excuse;
+}
+
 void ApplyWaivers(const Results& run, CellResult& result) {
   const std::string today = run.provenance.started.substr(0, 10);
   for (const Excuse& waiver : run.plan.excuses) {

@@ -13,4 +13,10 @@ bool Covers(const Excuse& excuse, const Cell& cell);
 // `run` gives the day.
 void ApplyWaivers(const Results& run, CellResult& result);
 
+// A changed promise names a rule of the auditor as "rule.NAME".
+inline constexpr const char* kRulePrefix = "rule.";
+
+// Null unless the fault is a broken rule that the series declares changed.
+const Excuse* ExcuseForRule(const Fault& fault, const PlanRecord& plan);
+
 }  // namespace kverdict

@@ -7,6 +7,8 @@
 #include "judge/base_copies.h"
 #include "judge/caveats.h"
 #include "judge/cell_verdict.h"
+#include "judge/checks.h"
+#include "judge/discoveries.h"
 #include "judge/excuses.h"
 #include "judge/series_checks.h"
 
@@ -85,7 +87,10 @@ Judgement Judge(const Matrix& matrix, const Results& run) {
 
   const std::size_t lost = CountLostTrials(run);
   judgement.caveats = CaveatsOf(matrix, run.plan, judgement.cells, lost);
+  std::ranges::move(CaveatsOfChecks(run), std::back_inserter(judgement.caveats));
   if (run.plan.review) JudgeSeries(matrix, run, judgement);
+  if (run.plan.explores) JudgeExploration(run, judgement);
+  JudgeCoverage(run, judgement);
   judgement.verdict = Overall(judgement.cells);
   const bool whole =
       run.complete && wanted.empty() && lost == 0 && (!run.plan.review || run.series.done);

@@ -31,8 +31,9 @@ struct Judgement {
   std::vector<WantedTrial> wanted;
 };
 
-// Of `run` it reads the plan, the seed, the day, the series' checks, the boots, the trials (in any
-// order) and whether it is complete. It reads no earlier verdict.
+// Of `run` it reads the plan, the seed, the day, the series' checks, the exploration, the kernels'
+// dropped rules, the boots, the trials (in any order) and whether it is complete. It reads no
+// earlier verdict.
 Judgement Judge(const Matrix& matrix, const Results& run);
 
 // Puts the judgement of `run` into it, and returns the trials that are wanted.

@@ -86,6 +86,12 @@ Observed Observe(const Comparison& comparison, const Round& round) {
     if (trial == nullptr) return {};
     const Fault* fault = Spoiler(*trial);
     if (fault == nullptr) fault = FaultOfKind(*trial, {Fault::Kind::kRefusal});
+    // A splat is one, whatever became of the jobs.
+    if (metric->metric == "kernel.splats" && trial->metrics.contains(metric->metric) &&
+        trial->metrics.at(metric->metric) > 0 &&
+        FaultOfKind(*trial, {Fault::Kind::kNoise}) == nullptr) {
+      fault = nullptr;
+    }
     if (fault != nullptr) return {.gap = fmt::format("{}: {}", trial->id, fault->title)};
     const auto all = trial->repeats.find(metric->metric);
     if (all == trial->repeats.end()) continue;

@@ -56,6 +56,8 @@ bool SameFault(const Fault& a, const Fault& b, bool same_cell) {
     return same_cell && MostlyAlike(x.stack, y.stack);
   }
   if (x.message != y.message) return false;
+  // Many a fault can break one rule, so one cell of the base does not speak for another.
+  if (x.kind == SplatKind::kRule) return same_cell;
   return a.title == b.title || (same_cell && OnlyRenamed(x.stack, y.stack));
 }
 

@@ -9,6 +9,19 @@
 
 namespace kverdict {
 
+void JudgeCoverage(const Results& run, Judgement& judgement) {
+  const SeriesChecks& series = run.series;
+  const auto reached = series.lines - std::ssize(series.unreached);
+  if (series.lines == 0) return;
+  judgement.caveats.push_back(
+      fmt::format("the tests reach {} of {} changed lines", reached, series.lines));
+  if (reached > 0) return;
+  judgement.cells.push_back({.id = "changed-code-runs",
+                             .test = "changed-code-runs",
+                             .verdict = Verdict::kInconclusive,
+                             .reason = "none of the changed lines ran"});
+}
+
 void JudgeSeries(const Matrix& matrix, const Results& run, Judgement& judgement) {
   const SeriesChecks& series = run.series;
   std::vector<std::string>& caveats = judgement.caveats;

@@ -11,4 +11,7 @@ inline constexpr const char* kEachPatchBuilds = "each-patch-builds";
 // Adds cells and caveats.
 void JudgeSeries(const Matrix& matrix, const Results& run, Judgement& judgement);
 
+// A series whose changed lines have instructions, none of which ran, has not been tested.
+void JudgeCoverage(const Results& run, Judgement& judgement);
+
 }  // namespace kverdict

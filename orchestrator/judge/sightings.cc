@@ -18,14 +18,16 @@ bool IsOwnSplat(const Fault& fault, const Trial& trial) {
 }  // namespace
 
 Sightings::Sightings(const Evidence& evidence) : evidence_(evidence) {
-  for (const Cell& cell : evidence.matrix().cells) {
-    for (const auto& arm : evidence.of(cell).by_arm) {
-      for (const Trial* trial : arm) {
-        for (const Fault& fault : trial->faults) {
-          if (IsOwnSplat(fault, *trial)) GroupOf(trial->kernel, fault).trials.push_back(trial);
-        }
+  const auto add = [&](const std::vector<const Trial*>& trials) {
+    for (const Trial* trial : trials) {
+      for (const Fault& fault : trial->faults) {
+        if (IsOwnSplat(fault, *trial)) GroupOf(trial->kernel, fault).trials.push_back(trial);
       }
     }
+  };
+  for (const Cell& cell : evidence.matrix().cells) {
+    std::ranges::for_each(evidence.of(cell).by_arm, add);
+    add(evidence.of(cell).checks);
   }
   for (const Trial& trial : evidence.run().trials) {
     for (const Fault& fault : trial.faults) {

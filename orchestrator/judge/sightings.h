@@ -28,7 +28,7 @@ class Sightings {
   struct Group {
     const Fault* splat;
     std::set<std::string_view> cells, boots;
-    std::vector<const Trial*> trials;  // Rounds and confirmations, in the matrix's order.
+    std::vector<const Trial*> trials;  // Rounds, confirmations and checks, in the matrix's order.
   };
 
   std::vector<const Group*> Alike(const std::string& kernel, const Fault& splat) const;

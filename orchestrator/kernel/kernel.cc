@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/apply.h"
+#include "kernel/audited.h"
 #include "kernel/kbuild.h"
 #include "kernel/log.h"
 #include "kernel/package.h"
@@ -82,7 +83,7 @@ std::variant<Configured, BuildFailure> Prepare(Workspace& workspace, const Start
       config = configure(recipe, unpatched != nullptr ? *unpatched : Configured{});
     }
   }
-  if (recipe.audited && std::holds_alternative<Configured>(config)) {
+  if (recipe.checks_options && std::holds_alternative<Configured>(config)) {
     AuditConfig(recipe.config, std::get<Configured>(config));
   }
   return config;
@@ -220,6 +221,7 @@ Kernel KernelOf(const Built& built, const ResolvedRecipe& recipe, bool cached) {
 }  // namespace
 
 BuildForecast ForecastBuild(const Recipe& recipe, const BuildSettings& settings) try {
+  if (recipe.audited) return ForecastAudited(recipe, settings);
   const Source& source = recipe.source;
   if (source.kind == Source::Kind::kImage) return ForecastPrebuilt(recipe, settings);
   if (source.kind == Source::Kind::kPackage && !FindSourcePackage(source.name, settings.cache)) {
@@ -271,6 +273,7 @@ void CheckRecipe(const Recipe& recipe, const BuildSettings& settings) try {
 
 std::variant<Kernel, BuildFailure> BuildKernel(const Recipe& recipe,
                                                const BuildSettings& settings) try {
+  if (recipe.audited) return BuildAudited(recipe, settings);
   if (recipe.source.kind == Source::Kind::kImage) return AdoptPrebuilt(recipe, settings);
   const ResolvedRecipe resolved = Resolve(recipe, settings);
   if (const auto built = FindKernel(resolved.Entry())) return KernelOf(*built, resolved, true);

@@ -30,6 +30,7 @@ struct Recipe {
   std::vector<ConfigFile> config;
   std::vector<std::string> make;  // Variables, such as LLVM=1.
   Architecture architecture = Architecture::kX86;
+  bool audited = false;  // With the auditor, and with its basic blocks counted.
 };
 
 struct Kernel {
@@ -46,6 +47,7 @@ struct Kernel {
   std::shared_ptr<void> in_use;                 // While a copy lives, the entry is not pruned.
   std::optional<std::filesystem::path> config;  // The final .config; none for a prebuilt image.
   bool sandboxed = false;  // Built in the sandbox, so its files are read only in one.
+  std::vector<std::string> dropped_rules;
 };
 
 // The code does not compile or link. Trouble with the host is a HostError instead.
@@ -53,6 +55,7 @@ struct BuildFailure {
   std::string summary;  // The first error.
   std::string excerpt;
   bool patched = false;  // The same recipe builds without its patches.
+  bool auditor = false;  // It builds without the auditor.
 };
 
 struct BuildProgress {

@@ -18,7 +18,7 @@ struct ResolvedRecipe {
   ConfigRequest config;
   std::vector<Patch> patches;
   // A base that is built only for its objects may lack an option that the patches make possible.
-  bool audited = true;
+  bool checks_options = true;
 
   // Of all that goes in.
   std::string Key() const;

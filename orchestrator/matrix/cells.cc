@@ -143,6 +143,7 @@ class CellReader {
     cell_.adds = OneLine(test.Text("adds"));
     cell_.seed = FixedSeed(test.whole());
     cell_.isolated = test.Flag("isolate");
+    if (test["audit"]) cell_.audit = test.Flag("audit");
     if (const auto tags = test["tags"]) cell_.tags = tags->Texts();
     if (const auto needs = test["needs"]) {
       cell_.modes = ReadModes(Fields(*needs, "'needs'", {"mode", "files", "programs"})["mode"]);
@@ -187,6 +188,10 @@ class CellReader {
                                                  settings_.workloads, settings_.flavours});
     ScenarioDraft draft = ReadScenario(*arm.script, arm.machine, 0, ReadFor::kChecking);
     body.Use(draft.values_read);
+    if (draft.scenario.trial.stalls && !kernels_.at(arm.kernel).audited) {
+      body.Fail(fmt::format("'stalls' needs the auditor, which the kernel '{}' lacks", arm.kernel),
+                "give that kernel 'auditor: true'");
+    }
     arm.estimate = draft.scenario.estimate;
     for (const auto* part : {&draft.scenario.payload.programs, &draft.scenario.payload.files}) {
       for (const auto& entry : *part) arm.payload_id += entry.second.string() + '\n';

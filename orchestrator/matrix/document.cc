@@ -82,7 +82,7 @@ class DocumentReader {
     const NodePtr root = Open(inclusion.file, place);
     const Fields top(Value(root, {}), "a matrix",
                      {"version", "title", "include", "source", "config", "make", "arch", "kernels",
-                      "guest", "trials", "splats", "params", "adds", "tests", "anchors"});
+                      "guest", "trials", "splats", "params", "audit", "adds", "tests", "anchors"});
     if (const auto version = top["version"]; version && version->Text() != "1") {
       version->Fail(fmt::format("version '{}' is not known", version->Text()),
                     "this kverdict reads version 1");
@@ -90,8 +90,8 @@ class DocumentReader {
     if (!place && document_.title.empty()) {
       document_.title = top["title"] ? top.Text("title") : inclusion.file.stem().string();
     }
-    const NodePtr own =
-        Picked(root, {"source", "config", "make", "arch", "guest", "trials", "splats", "params"});
+    const NodePtr own = Picked(
+        root, {"source", "config", "make", "arch", "guest", "trials", "splats", "params", "audit"});
     const auto names = std::make_shared<KernelNames>(inclusion.kernels);
     const std::vector<std::string> defined = DefineKernels(top, inclusion, names);
     names->emplace(kBase, kBase);
@@ -159,8 +159,9 @@ class DocumentReader {
   void AddTests(const Fields& top, const std::string& prefix, const NodePtr& defaults,
                 const std::shared_ptr<KernelNames>& names) {
     // What one file's patch adds says nothing of the tests of another.
-    const NodePtr shared = Overlay(Picked(defaults, {"guest", "trials", "splats", "params"}),
-                                   Picked(top.whole().node(), {"adds"}));
+    const NodePtr shared =
+        Overlay(Picked(defaults, {"guest", "trials", "splats", "params", "audit"}),
+                Picked(top.whole().node(), {"adds"}));
     for (const auto& [key, body] : top.Entries("tests")) {
       const Fields checked(body, "a test", TestKeys());
       const std::string name = prefix + key.Name();

@@ -55,7 +55,8 @@ std::optional<Nanos> GuessDuration(const std::vector<std::string>& argv) {
       {"ping-pong", {"--time"}},
       {"schbench", {"-r", "--runtime"}},
       {"sleep", {"sleep"}},
-      {"stress-ng", {"-t", "--timeout"}}};
+      {"stress-ng", {"-t", "--timeout"}},
+      {"taskmix", {"--time"}}};
   const auto flags = kFlags.find(argv[0]);
   if (flags == kFlags.end()) return std::nullopt;
   const auto flag = std::ranges::find_first_of(argv, flags->second);
@@ -189,7 +190,8 @@ void ReadJob(ScenarioDraft& draft, const std::string& name, const Value& body) {
 
 const std::vector<std::string>& SchedulingKeys() {
   static const std::vector<std::string> kKeys = {"nice",    "policy",   "priority", "cpus",
-                                                 "runtime", "deadline", "period"};
+                                                 "runtime", "deadline", "period",   "reclaim",
+                                                 "slice",   "util_min", "util_max"};
   return kKeys;
 }
 
@@ -212,9 +214,17 @@ guest::Scheduling ReadScheduling(const Fields& fields, const Machine& machine) {
     scheduling.runtime = fields.Need("runtime").Duration();
     scheduling.period = fields.Need("period").Duration();
     scheduling.deadline = fields["deadline"] ? fields["deadline"]->Duration() : scheduling.period;
-  } else if (fields["runtime"] || fields["period"] || fields["deadline"]) {
-    fields.whole().Fail("'runtime', 'deadline' and 'period' go with 'policy: deadline'");
+    scheduling.reclaim = fields.Flag("reclaim");
+  } else if (fields["runtime"] || fields["period"] || fields["deadline"] || fields["reclaim"]) {
+    fields.whole().Fail("'runtime', 'deadline', 'period' and 'reclaim' go with 'policy: deadline'",
+                        "a fair task has a 'slice'");
   }
+  if (const auto slice = fields["slice"]) {
+    if (scheduling.policy > Policy::kIdle) slice->Fail("'slice' goes with a fair policy");
+    scheduling.slice = slice->Duration();
+  }
+  if (const auto clamp = fields["util_min"]) scheduling.util_min = clamp->Integer(0, 1024);
+  if (const auto clamp = fields["util_max"]) scheduling.util_max = clamp->Integer(0, 1024);
   return scheduling;
 }
 

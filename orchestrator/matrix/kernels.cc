@@ -86,7 +86,7 @@ class KernelResolver {
   Fields FieldsOf(const std::string& name) const {
     return {Value(document_.kernels.at(name).body, {}),
             "a kernel",
-            {"source", "image", "patches", "config", "make", "like", "base", "arch"}};
+            {"source", "image", "patches", "config", "make", "like", "base", "arch", "auditor"}};
   }
 
   Source InForce(const Source& written) const {
@@ -117,7 +117,9 @@ class KernelResolver {
       spec.architecture = Architecture(
           arch->Choice("architecture", {kArchitectureNames.begin(), kArchitectureNames.end()}));
     }
+    if (fields["auditor"]) spec.audited = fields.Flag("auditor");
     if (const auto image = fields["image"]) {
+      if (fields.Flag("auditor")) image->Fail("the auditor cannot be added to an image");
       if (fields["source"] || fields["patches"] || fields["config"] || fields["make"]) {
         image->Fail("an image is built already, so it takes no source, patches, config or make");
       }
@@ -148,7 +150,7 @@ class KernelResolver {
     } else {
       under = Extended(under, Fields(Value(entry.defaults, {}), "a matrix",
                                      {"source", "config", "make", "arch", "guest", "trials",
-                                      "splats", "params"}));
+                                      "splats", "params", "audit"}));
     }
     KernelSpec spec = Extended(under, fields);
     if (const auto base = fields["base"]) {

@@ -28,6 +28,7 @@ struct KernelSpec {
   // The kernel that shows whether a fault is this one's own. Empty if nothing is blamed on it.
   std::string control;
   Location where;
+  bool audited = false;  // The auditor is built into it.
 };
 
 struct Machine {
@@ -80,6 +81,10 @@ struct Cell {
   bool isolated = false;    // Shares no boot.
   std::vector<Mode> modes;  // Those that it can run in; empty: all.
 
+  std::optional<bool> audit;  // Unset: only in a review.
+
+  // Its arms also run once on each of these variants of their kernels. See judge/checks.h.
+  std::vector<std::string> checks;
   Mode mode = Mode::kVirtual;  // Chosen for this host.
   std::string obstacle;        // Why it does not run.
 };

@@ -55,6 +55,23 @@ Catalog ReadProbes(ScenarioDraft& draft, const Fields& test) {
   return metrics;
 }
 
+guest::Stalls ReadStalls(const Value& value) {
+  constexpr std::size_t kMostFunctions = 8;  // As in auditor/blocks.c.
+  const Fields fields(value, "'stalls'", {"in", "one_in", "for"});
+  guest::Stalls stalls{.one_in = int(fields.Need("one_in").Integer(1, 1'000'000'000)),
+                       .duration = fields.Need("for").Duration()};
+  if (stalls.duration < 1us || stalls.duration > 10ms)
+    fields.Need("for").Fail("a stall takes from 1us to 10ms");
+  for (const Value& function : fields.Items("in")) {
+    static const RE2 kSymbol(R"([\w.]{1,200})");
+    if (!RE2::FullMatch(function.Text(), kSymbol)) function.Fail("expected a function's name");
+    if (stalls.functions.size() == kMostFunctions)
+      function.Fail(fmt::format("more than the limit of {} functions", kMostFunctions));
+    stalls.functions.push_back(function.Text());
+  }
+  return stalls;
+}
+
 // Which job starts first decides where each is placed, so that is for the seed to say.
 void ShuffleJobs(Scenario& scenario) {
   std::map<std::pair<std::uint64_t, std::string>, std::size_t> order;
@@ -91,16 +108,17 @@ void CheckManualJobs(const ScenarioDraft& draft) {
 
 const std::vector<std::string>& ArmKeys() {
   static const std::vector<std::string> kKeys = {
-      "kernel",  "guest", "params", "random", "sysctls", "sched_features", "debugfs",  "files",
-      "cgroups", "jobs",  "probes", "steps",  "sample",  "timeout",        "artifacts"};
+      "kernel",  "guest", "params", "random", "sysctls", "sched_features", "debugfs",   "files",
+      "cgroups", "jobs",  "probes", "steps",  "sample",  "timeout",        "artifacts", "stalls"};
   return kKeys;
 }
 
 const std::vector<std::string>& TestKeys() {
   static const std::vector<std::string> kKeys = [] {
     std::vector<std::string> keys = ArmKeys();
-    keys.insert(keys.end(), {"title", "promise", "tags", "needs", "axes", "arms", "given", "accept",
-                             "measure", "trials", "splats", "xfail", "isolate", "adds", "seed"});
+    keys.insert(keys.end(),
+                {"title", "promise", "tags", "needs", "axes", "arms", "given", "accept", "measure",
+                 "trials", "splats", "xfail", "isolate", "adds", "seed", "audit"});
     return keys;
   }();
   return kKeys;
@@ -247,6 +265,7 @@ ScenarioDraft ReadScenario(const Script& script, const Machine& machine, std::ui
   ReadArtifacts(draft, test);
   const Catalog probes = ReadProbes(draft, test);
   if (const auto steps = test["steps"]) ReadSteps(draft, *steps);
+  if (const auto stalls = test["stalls"]) trial.stalls = ReadStalls(*stalls);
 
   trial.sample_interval = test["sample"] ? test["sample"]->Duration() : 50ms;
   if (trial.sample_interval > 0ms && trial.sample_interval < 1ms) {

@@ -9,13 +9,6 @@
 namespace kverdict {
 namespace {
 
-KernelSpec WithFlavourNames(KernelSpec spec, const std::filesystem::path& flavours) {
-  for (std::filesystem::path& config : spec.config) {
-    if (config == flavours / config.filename()) config = config.stem();
-  }
-  return spec;
-}
-
 template <typename Parse>
 bool Parses(Parse parse, const std::string& text, const ArmCatalog& arm) {
   try {
@@ -27,6 +20,13 @@ bool Parses(Parse parse, const std::string& text, const ArmCatalog& arm) {
 }
 
 }  // namespace
+
+KernelSpec WithFlavourNames(KernelSpec spec, const std::filesystem::path& flavours) {
+  for (std::filesystem::path& config : spec.config) {
+    if (config == flavours / config.filename()) config = config.stem();
+  }
+  return spec;
+}
 
 StandaloneTrial MakeStandalone(const Matrix& matrix, const Cell& cell, const Arm& arm,
                                std::uint64_t seed) {

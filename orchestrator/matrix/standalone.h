@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "matrix/matrix.h"
+#include "matrix/node.h"
 
 namespace kverdict {
 
@@ -26,6 +27,11 @@ struct StandaloneTrial {
 // The metrics of the others become measures. Throws InputError, as Instantiate does.
 StandaloneTrial MakeStandalone(const Matrix& matrix, const Cell& cell, const Arm& arm,
                                std::uint64_t seed);
+
+// A shipped config becomes its bare name, which means the same on any host.
+KernelSpec WithFlavourNames(KernelSpec spec, const std::filesystem::path& flavours);
+
+NodePtr KernelNode(const KernelSpec& spec);
 
 // A matrix of one cell and one arm, which gives a guest `scenario.trial` at any seed.
 // Files, programs and patches are named by their absolute paths.

@@ -27,23 +27,6 @@ std::vector<std::string> ModeTexts(const std::vector<Mode>& modes) {
   return names;
 }
 
-NodePtr KernelNode(const KernelSpec& spec) {
-  const Source& source = spec.source;
-  MapBuilder map;
-  map.Add("arch", NameAmong(kArchitectureNames, spec.architecture));
-  if (source.kind == Source::Kind::kImage) return map.Add("image", source.path.native()).Build();
-  if (source.kind == Source::Kind::kGit) {
-    map.AddAny("source", MapBuilder().Add("git", source.path.native()).Add("ref", source.name));
-  } else {
-    map.AddAny("source",
-               source.kind == Source::Kind::kPackage ? source.name : source.path.native());
-  }
-  return map.AddAny("config", std::vector<std::string>(spec.config.begin(), spec.config.end()))
-      .AddAny("make", spec.make)
-      .AddAny("patches", std::vector<std::string>(spec.patches.begin(), spec.patches.end()))
-      .Build();
-}
-
 NodePtr GuestNode(const Machine& machine) {
   const GuestShape& shape = machine.shape;
   MapBuilder map;
@@ -71,8 +54,12 @@ void WriteScheduling(const guest::Scheduling& scheduling, MapBuilder& map) {
   if (scheduling.policy == Policy::kDeadline) {
     map.Add("runtime", DurationText(scheduling.runtime))
         .Add("deadline", DurationText(scheduling.deadline))
-        .Add("period", DurationText(scheduling.period));
+        .Add("period", DurationText(scheduling.period))
+        .AddFlag("reclaim", scheduling.reclaim);
   }
+  if (scheduling.slice) map.Add("slice", DurationText(*scheduling.slice));
+  if (scheduling.util_min) map.Add("util_min", std::to_string(*scheduling.util_min));
+  if (scheduling.util_max) map.Add("util_max", std::to_string(*scheduling.util_max));
   if (scheduling.nice) map.Add("nice", std::to_string(*scheduling.nice));
   map.AddAny("cpus", fmt::format("{}", fmt::join(scheduling.cpus, ",")));
 }
@@ -110,16 +97,18 @@ class ScenarioWriter {
       WriteExcerption(scenario_.probes.at(i).part, map).AddFlag("level", scenario_.probes[i].level);
       probes.AddAny(probe.name, map);
     }
-    std::vector<NodePtr> steps;
-    for (std::size_t i = 0; i < trial_.steps.size(); ++i) {
-      steps.push_back(StepNode(trial_.steps[i], scenario_.steps.at(i)));
+    if (const auto& stalls = trial_.stalls) {
+      test.AddAny("stalls", MapBuilder()
+                                .AddAny("in", stalls->functions)
+                                .Add("one_in", std::to_string(stalls->one_in))
+                                .Add("for", DurationText(stalls->duration)));
     }
     for (const auto& [name, path] : trial_.artifacts) artifacts.Add(name, path);
     test.AddAny("files", files)
         .AddAny("cgroups", cgroups)
         .AddAny("jobs", jobs)
         .AddAny("probes", probes)
-        .AddAny("steps", std::move(steps))
+        .AddAny("steps", StepNodes())
         .AddAny("artifacts", artifacts)
         .Add("sample", DurationText(trial_.sample_interval))
         .Add("timeout", DurationText(trial_.time_limit));
@@ -250,6 +239,18 @@ class ScenarioWriter {
         .Add("timeout", DurationText(step.duration));
   }
 
+  std::vector<NodePtr> StepNodes() const {
+    std::vector<NodePtr> nodes, together;
+    for (std::size_t i = 0; i < trial_.steps.size(); ++i) {
+      together.push_back(StepNode(trial_.steps[i], scenario_.steps.at(i)));
+      if (i + 1 < trial_.steps.size() && trial_.steps[i + 1].with_previous) continue;
+      nodes.push_back(together.size() == 1 ? together.front()
+                                           : MapBuilder().AddAny("together", together).Build());
+      together.clear();
+    }
+    return nodes;
+  }
+
   NodePtr StepNode(const guest::Step& step, const StepReading& reading) const {
     MapBuilder map;
     switch (step.action) {
@@ -321,6 +322,24 @@ std::vector<NodePtr> CriterionNodes(const std::vector<Criterion>& criteria, bool
 }
 
 }  // namespace
+
+NodePtr KernelNode(const KernelSpec& spec) {
+  const Source& source = spec.source;
+  MapBuilder map;
+  map.Add("arch", NameAmong(kArchitectureNames, spec.architecture));
+  if (source.kind == Source::Kind::kImage) return map.Add("image", source.path.native()).Build();
+  if (source.kind == Source::Kind::kGit) {
+    map.AddAny("source", MapBuilder().Add("git", source.path.native()).Add("ref", source.name));
+  } else {
+    map.AddAny("source",
+               source.kind == Source::Kind::kPackage ? source.name : source.path.native());
+  }
+  return map.AddAny("config", std::vector<std::string>(spec.config.begin(), spec.config.end()))
+      .AddAny("make", spec.make)
+      .AddAny("patches", std::vector<std::string>(spec.patches.begin(), spec.patches.end()))
+      .AddFlag("auditor", spec.audited)
+      .Build();
+}
 
 std::string ToYaml(const StandaloneTrial& trial) {
   MapBuilder kernels, test;

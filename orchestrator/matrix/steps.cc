@@ -65,10 +65,10 @@ class StepReader {
           {"online", fallible, &StepReader::Plug},
           {"create", fallible, &StepReader::OnCgroups},
           {"remove", fallible, &StepReader::OnCgroups},
-          {"start", {}, &StepReader::OnJobs},
-          {"stop", {}, &StepReader::OnJobs},
+          {"start", {"may_fail"}, &StepReader::OnJobs},
+          {"stop", {"may_fail"}, &StepReader::OnJobs},
           {"wait", {"timeout"}, &StepReader::OnJobs},
-          {"signal", {"with"}, &StepReader::OnJobs},
+          {"signal", {"with", "may_fail"}, &StepReader::OnJobs},
           {"move", {"to", "errno", "may_fail"}, &StepReader::OnJobs},
           {"tune", tuning, &StepReader::OnJobs},
           {"begin", {}, &StepReader::Window},
@@ -77,6 +77,7 @@ class StepReader {
           {"repeat", {"steps"}, &StepReader::Repeat},
           {"each", {"steps"}, &StepReader::Each},
           {"choose", {}, &StepReader::Choose},
+          {"together", {}, &StepReader::Together},
           {"steps", {}, &StepReader::Group}};
     }();
     return kForms;
@@ -289,6 +290,24 @@ class StepReader {
         draft_.purpose == ReadFor::kChecking && checked_.insert(branches.node().get()).second;
     for (std::size_t i = 0; i < steps.size(); ++i) {
       if (all || i == chosen) Read(steps[i]);
+    }
+  }
+
+  void Together(const Value& members, const Fields&, const std::string&) {
+    constexpr std::size_t kMostTogether = 64;
+    std::vector<guest::Step>& steps = draft_.scenario.trial.steps;
+    const std::size_t first = steps.size();
+    ReadList(members);
+    if (steps.size() - first > kMostTogether)
+      members.Fail(fmt::format("more than the limit of {} steps at once", kMostTogether));
+    for (std::size_t i = first; i < steps.size(); ++i) {
+      using enum Action;
+      constexpr std::array kInstant = {kWrite, kCreate, kRemove, kMove, kTune};
+      if (std::ranges::count(kInstant, steps[i].action) == 0) {
+        members.Fail("one of these steps waits, reads, starts or signals",
+                     "write, set, offline, online, create, remove, move and tune can go together");
+      }
+      steps[i].with_previous = i > first;
     }
   }
 

@@ -93,6 +93,10 @@ const std::vector<OutputFormat>& OutputFormats() {
         {"*.ops_per_cpu_second", kNumber}},
        ParseStressNg,
        {"*.bogo_ops", "*.ops_per_second", "*.ops_per_cpu_second"}},
+      {"taskmix",
+       WithDistributions({"wakeup", "lock_wait"},
+                         {{"loops", kCount}, {"events", kCount}, {"max_gap", kSeconds}}),
+       [](const JobOutput& output) { return ParseWorkload("taskmix", output.metrics); }},
   };
   return formats;
 }

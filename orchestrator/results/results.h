@@ -41,16 +41,17 @@ Verdict Overall(const std::vector<Judged>& all) {
 // Something that went wrong in a trial, before anyone is blamed for it.
 struct Fault {
   enum class Kind {
-    kHost,      // QEMU, the disk, the agent, or a plan that no kernel could carry out.
-    kBuild,     // The kernel does not compile.
-    kSplat,     // The kernel complained, died, hung or reset.
-    kRefusal,   // It refused a write or a step, or lacks the file.
-    kLacking,   // It lacks a file that the test says it needs.
-    kJob,       // A job crashed, exited non-zero, hung, or printed what cannot be read.
-    kNoise,     // The host disturbed every attempt.
-    kLeftover,  // The kernel refused to undo what the trial had set up.
-    kLost,      // Evidence was cut, overwritten or never gathered. What remains can still fail.
-    kNoLoad,    // A job that was to load the guest never ran, or ended early. Nothing is judged.
+    kHost,       // QEMU, the disk, the agent, or a plan that no kernel could carry out.
+    kBuild,      // The kernel does not compile.
+    kSplat,      // The kernel complained, died, hung or reset.
+    kRefusal,    // It refused a write or a step, or lacks the file.
+    kLacking,    // It lacks a file that the test says it needs.
+    kJob,        // A job crashed, exited non-zero, hung, or printed what cannot be read.
+    kNoise,      // The host disturbed every attempt.
+    kLeftover,   // The kernel refused to undo what the trial had set up.
+    kLost,       // Evidence was cut, overwritten or never gathered. What remains can still fail.
+    kNoLoad,     // A job that was to load the guest never ran, or ended early. Nothing is judged.
+    kUnaudited,  // The auditor cannot be built into this kernel.
   };
 
   Kind kind = Kind::kHost;
@@ -73,6 +74,7 @@ enum class Purpose {
   kControl,    // A subject's arm on its base, to see whose a fault is.
   kReplay,     // The boot of a splat again: first with its own seed, and then with fresh ones.
   kDisturbed,  // An attempt that the host disturbed. Its numbers are not judged.
+  kCheck,      // On a kernel that checks itself. Only its splats are judged.
 };
 
 struct Trial {
@@ -156,6 +158,31 @@ struct SeriesChecks {
   std::string first_uncompiled;
   std::string bisected_cell,
       bisection;  // A failed cell, and what was found of its first bad patch.
+  int lines = 0;  // Changed lines that have instructions, in the files whose blocks are counted.
+  std::vector<std::string> unreached;  // Those of them that never ran, as "FILE:LINE".
+};
+
+// A fault that exploring met.
+struct Discovery {
+  std::string name;  // Its matrix is findings/NAME.yaml in the run directory.
+  Fault fault;
+  int scenarios = 0;  // That showed it.
+  int steps = 0, vcpus = 0;
+  bool repeats = false;  // Its matrix shows it again.
+  // With a series: whether the base showed it in any scenario, and for this one, whether each of
+  // some fresh boots of the two kernels did.
+  bool on_base = false;
+  std::vector<std::optional<bool>> with, without;
+};
+
+struct Exploration {
+  bool done = false;
+  bool compared = false;  // With a base, so that only what a series brings is a failure.
+  int scenarios = 0;
+  int blocks = 0;          // Basic blocks of the scheduler that ran.
+  std::string trouble;     // What kept scenarios from running, if anything did.
+  bool unaudited = false;  // That trouble is that the auditor cannot be built into a kernel.
+  std::vector<Discovery> findings;
 };
 
 // ---- What was planned ----
@@ -197,6 +224,9 @@ struct PlanRecord {
   std::map<std::string, std::string> obstacles;    // By cell: why it does not run.
   std::map<std::string, std::string> unbuildable;  // By kernel: why its patches do not apply.
   std::vector<std::string> caveats;
+  // The checks that the verb adds to every cell. Unset in a run from before there were any.
+  std::optional<std::vector<std::string>> checks;
+  bool explores = false;
 };
 
 // ---- What was concluded ----
@@ -295,6 +325,7 @@ struct KernelRecord {
   std::vector<PatchRecord> patches;
   std::vector<std::string> config, make, notes, warnings;
   bool cached = false;
+  std::vector<std::string> dropped_rules;  // Of the auditor: they read what this kernel lacks.
 };
 
 struct Provenance {
@@ -322,6 +353,7 @@ struct Results {
   Provenance provenance;
   PlanRecord plan;
   SeriesChecks series;
+  Exploration exploration;
   std::vector<KernelRecord> kernels;
   std::vector<CellResult> cells;
   std::vector<Trial> trials;

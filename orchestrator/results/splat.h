@@ -16,12 +16,15 @@ enum class SplatKind {
   kHungTask,
   kLockup,  // A soft lockup or an RCU stall.
   kSilent,  // A hang or a reset that printed nothing.
+  kRule,    // A rule of the auditor, or of the model of cpusets, is broken.
 };
 
 // A host that keeps a vCPU waiting can cause these in a sound kernel.
 constexpr bool DependsOnTime(SplatKind kind) {
   return kind == SplatKind::kMessage || kind >= SplatKind::kHungTask;
 }
+
+inline std::string TitleOfRule(const std::string& rule) { return "broken rule " + rule; }
 
 // A line of the kernel's source, described so that it can be found again in a patched tree.
 struct Statement {
@@ -33,8 +36,8 @@ struct Statement {
 
 struct SplatOrigin {
   SplatKind kind = SplatKind::kMessage;
-  std::string name;                // Its title, without the function.
-  std::string message;             // A WARN()'s own text, without numbers.
+  std::string name;     // Its title, without the function; or the rule's name.
+  std::string message;  // A WARN()'s own text or the value that broke a rule, without numbers.
   std::vector<std::string> stack;  // The innermost few functions.
   std::string file;                // Of a WARN() or a BUG().
   int line = 0;

@@ -38,11 +38,11 @@ using nlohmann::json;
 KVERDICT_JSON_ENUM(Verdict, "pass", "fail", "inconclusive", "error", "skip", "xfail")
 KVERDICT_JSON_ENUM(Mode, "kvm", "tcg", "virtual")
 KVERDICT_JSON_ENUM(Unit, "number", "count", "seconds", "ratio")
-KVERDICT_JSON_ENUM(Purpose, "round", "confirm", "control", "replay", "disturbed")
+KVERDICT_JSON_ENUM(Purpose, "round", "confirm", "control", "replay", "disturbed", "check")
 KVERDICT_JSON_ENUM(Fault::Kind, "host", "build", "splat", "refusal", "lacking", "job", "noise",
-                   "leftover", "lost", "no-load")
+                   "leftover", "lost", "no-load", "unaudited")
 KVERDICT_JSON_ENUM(SplatKind, "message", "warning", "lockdep", "oops", "panic", "hung-task",
-                   "lockup", "silent")
+                   "lockup", "silent", "rule")
 KVERDICT_JSON_ENUM(Change, "", "passes", "fixed", "broken", "already-failing", "changed-on-purpose",
                    "undecided")
 KVERDICT_JSON_ENUM(Excuse::Kind, "changed-promise", "waiver")
@@ -70,12 +70,15 @@ KVERDICT_JSON(BootRecord, id, kernel, mode, end, reused, wall_seconds, cpu_secon
               pins, cmdline, hypervisor, trials)
 KVERDICT_JSON(SeriesChecks::BrokenBuild, patch, fault)
 KVERDICT_JSON(SeriesChecks, done, broken_build, changes, uncompiled, first_uncompiled,
-              bisected_cell, bisection)
+              bisected_cell, bisection, lines, unreached)
+KVERDICT_JSON(Discovery, name, fault, scenarios, steps, vcpus, repeats, on_base, with, without)
+KVERDICT_JSON(Exploration, done, compared, scenarios, blocks, trouble, unaudited, findings)
 KVERDICT_JSON(Excuse, kind, test, kernel, reason, expires)
 KVERDICT_JSON(Source, kind, path, name)
 KVERDICT_JSON(WrittenKernel, source, patches, config, make, control)
 KVERDICT_JSON(PlanRecord, matrices, prefer, source, source_answers, own_subject, moved_kernels,
-              kernels, review, tests_rates, excuses, obstacles, unbuildable, caveats)
+              kernels, review, tests_rates, excuses, obstacles, unbuildable, caveats, checks,
+              explores)
 
 static void to_json(json& out, const Estimate& one) {
   out = {{"n", one.n},
@@ -103,12 +106,12 @@ KVERDICT_JSON(CellResult, id, test, axes, verdict, reason, title, promise, mode,
               rounds, missable_rate, rows, criteria, findings, notes, change, waived, witness)
 KVERDICT_JSON(PatchRecord, subject, author, message_id, digest)
 KVERDICT_JSON(KernelRecord, name, key, release, source, source_digest, config_digest, image_digest,
-              compiler, patches, config, make, notes, warnings, cached)
+              compiler, patches, config, make, notes, warnings, cached, dropped_rules)
 KVERDICT_JSON(Provenance, version, command, directory, matrix, seed, only, rebound, started,
               seconds, host_cpu, host_cpus)
 // Without its long lists, which are written and read an element at a time to bound memory.
 KVERDICT_JSON(Results, verdict, complete, title, message_id, caveats, notes, provenance, plan,
-              series, kernels)
+              series, exploration, kernels)
 
 namespace {
 

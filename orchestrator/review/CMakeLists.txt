@@ -1,5 +1,5 @@
 kverdict_stage(review
-  SOURCES baseline.cc bisect.cc coverage.cc review.cc series_kernels.cc testbed.cc
-  USES run
+  SOURCES baseline.cc bisect.cc coverage.cc exploring.cc review.cc series_kernels.cc testbed.cc
+  USES explore run
   LIBRARIES PkgConfig::re2)
 kverdict_test(review SOURCES bisect_test.cc LIBRARIES kverdict_review)

@@ -4,72 +4,56 @@
 
 #include <algorithm>
 
-#include "kernel/gcov.h"
-#include "run/boots.h"
-#include "run/packing.h"
-#include "util/error.h"
+#include "kernel/audited.h"
+#include "results/store.h"
+#include "run/interpret.h"
 #include "util/files.h"
-#include "util/parallel.h"
 
 namespace kverdict {
-namespace {
 
-// The counts have no size until they are read, so tar cannot take them where they are.
-guest::Trial DumpingTrial() {
-  const std::string script = fmt::format(
-      R"(cd {}; for f in $(find . -name '*.gcda'); do mkdir -p /work/${{f%/*}}; cat $f > /work/$f; done
-         tar -C /work -c objects | gzip | base64)",
-      kGcovFolder);
-  return {.jobs = {{.name = "dump", .argv = {"sh", "-ec", script}, .start = guest::Nanos()}},
-          .time_limit = std::chrono::minutes(2)};
-}
-
-std::string CountsOf(const BootPlan& boot, const Kernel& kernel, const Testbed& testbed) {
-  std::vector<Scenario> scenarios = {{.trial = DumpingTrial(), .payload = {.shell = true}}};
-  for (const WantedTrial& trial : boot.trials) {
-    scenarios.insert(scenarios.end() - 1, Instantiate(trial.cell->arms[trial.arm], trial.seed));
-  }
-  Boots boots(*testbed.hypervisor, {testbed.run.out / "coverage", testbed.run.programs,
-                                    testbed.run.build, testbed.run.fresh});
-  const guest::Report report = guest::DecodeReport(
-      ReadFile(boots.FolderOf(boots.Obtain(boot, scenarios, kernel, 1)) / kReportFile));
-  if (report.trials.size() != scenarios.size() || report.trials.back().jobs.size() != 1 ||
-      report.trials.back().jobs[0].exit_code != 0 || report.trials.back().jobs[0].truncated) {
-    throw HostError("the boot of " + boot.lead().id + " gave no counts");
-  }
-  return report.trials.back().jobs[0].out;
-}
-
-}  // namespace
-
-Coverage MeasureCoverage(const Plan& plan, const std::vector<CodeChange>& changes,
-                         const Testbed& testbed) {
-  std::set<std::string> files;
-  for (const CodeChange& change : changes) files.insert(change.path);
-  const Recipe recipe = WithCounters(plan.recipes.at(kSubject), files, testbed.matrix.flavours);
-  const auto built = BuildKernel(recipe, testbed.run.build);
-  if (const auto* failure = std::get_if<BuildFailure>(&built)) throw HostError(failure->summary);
-  const auto& kernel = std::get<Kernel>(built);
-
-  std::vector<WantedTrial> wanted = FirstTrials(plan, testbed.run.provenance.seed);
-  std::erase_if(wanted, [](const WantedTrial& trial) {
-    return trial.round != 1 || trial.kernel != kSubject;
-  });
-  const std::vector<BootPlan> boots = Pack(wanted);
-  std::vector<std::string> dumps(boots.size());
-  InParallel(boots.size(), std::min(plan.guests, testbed.run.guests),
-             [&](std::size_t i) { dumps[i] = CountsOf(boots[i], kernel, testbed); });
-
-  Coverage coverage;
-  auto lines = LinesRun(kernel, recipe, files, dumps, testbed.run.build);
+ChangeCoverage::ChangeCoverage(const Kernel& audited, const std::vector<CodeChange>& changes) {
+  // Where lines were only removed, or only declare something, their neighbours are aimed at.
+  constexpr int kNeighbours = 3;
+  const auto counted = [](const CodeChange& change) {
+    return change.compiled && BlocksAreCounted(change.path);
+  };
+  for (const CodeChange& change : changes) aim_.files.push_back(change.path);
+  if (std::ranges::none_of(changes, counted)) return;
+  const BlockMap map(audited);
+  auto blocks_of = map.BlocksOfLines();
+  std::set<std::string> functions;
   for (const CodeChange& change : changes) {
-    for (const auto& [line, ran] : lines[change.path]) {
-      if (line < change.first_line || line > change.last_line) continue;
-      ++coverage.counted;
-      if (!ran) coverage.unreached.push_back(fmt::format("{}:{}", change.path, line));
+    if (!counted(change)) continue;
+    for (int line = change.first_line - kNeighbours; line <= change.last_line + kNeighbours;
+         ++line) {
+      const std::string place = fmt::format("{}:{}", change.path, line);
+      const std::set<Block>& blocks = blocks_of[place];
+      if (!blocks.empty() && line >= change.first_line && line <= change.last_line)
+        lines_.emplace_back(place, blocks);
+      aim_.blocks.insert(blocks.begin(), blocks.end());
+      for (const Block block : blocks) functions.insert(map.FunctionOf(block));
     }
   }
-  return coverage;
+  aim_.functions.assign(functions.begin(), functions.end());
+}
+
+void ChangeCoverage::Add(const Results& results, const std::string& kernel, const fs::path& run) {
+  for (const Trial& trial : results.trials) {
+    if (trial.kernel != kernel) continue;
+    const TrialDetail detail = LoadDetail(run, trial);
+    const auto artifact = detail.artifacts.find(kBlocksArtifact);
+    if (artifact == detail.artifacts.end()) continue;
+    for (const Block block : DecodeBlocks(ReadFile(run / artifact->second))) ran_.insert(block);
+  }
+}
+
+void ChangeCoverage::Record(SeriesChecks& series) const {
+  series.lines = ran_.empty() ? 0 : int(lines_.size());
+  series.unreached.clear();
+  for (const auto& [place, blocks] : lines_) {
+    const auto has_run = [&](Block block) { return ran_.contains(block); };
+    if (!ran_.empty() && std::ranges::none_of(blocks, has_run)) series.unreached.push_back(place);
+  }
 }
 
 }  // namespace kverdict

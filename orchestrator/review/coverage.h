@@ -1,19 +1,28 @@
-// Which changed lines no test reaches.
+// Which of a series' changed lines have run, by the blocks that the audited kernel counts.
 #pragma once
 
+#include "explore/explorer.h"
 #include "kernel/inspect.h"
-#include "review/testbed.h"
 
 namespace kverdict {
 
-struct Coverage {
-  int counted = 0;                     // Changed lines that have code of their own.
-  std::vector<std::string> unreached;  // Those of them that never ran, as "kernel/sched/fair.c:12".
-};
+class ChangeCoverage {
+ public:
+  ChangeCoverage(const Kernel& audited, const std::vector<CodeChange>& changes);
 
-// Runs one round of the plan's subject arms on a kernel of its own, and judges nothing.
-// Throws InputError, HostError and Interrupted.
-Coverage MeasureCoverage(const Plan& plan, const std::vector<CodeChange>& changes,
-                         const Testbed& testbed);
+  const Aim& aim() const { return aim_; }
+
+  void Add(const std::set<Block>& blocks) { ran_.insert(blocks.begin(), blocks.end()); }
+  // Those that ran in the trials of that kernel.
+  void Add(const Results& results, const std::string& kernel, const std::filesystem::path& run);
+
+  // If no block at all has run, nothing is known, and nothing is recorded.
+  void Record(SeriesChecks& series) const;
+
+ private:
+  std::vector<std::pair<std::string, std::set<Block>>> lines_;  // Those that have instructions.
+  Aim aim_;
+  std::set<Block> ran_;
+};
 
 }  // namespace kverdict

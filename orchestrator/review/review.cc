@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "explore/findings.h"
 #include "kernel/apply.h"
 #include "kernel/inspect.h"
 #include "results/store.h"
 #include "review/baseline.h"
 #include "review/bisect.h"
 #include "review/coverage.h"
+#include "review/exploring.h"
 #include "review/series_kernels.h"
 #include "run/changed_promises.h"
 #include "run/directory.h"
@@ -40,6 +42,7 @@ class Reviewer {
     CheckThatItApplies(other_version);
     MakeReviewPlan();
     Results results = RunPlan(plan_, *testbed_.hypervisor, testbed_.run);
+    results.plan.explores = request_.scenarios > 0;
     if (!results.complete) return results;
     results.complete = false;
     Save(results);
@@ -47,7 +50,11 @@ class Reviewer {
       const bool each_builds = BuildEachPatch(results);
       Save(results);
       if (each_builds || (kernels_.size() > 1 && Builds(kernels_.size()))) {
-        Inspect(results);
+        std::optional<ChangeCoverage> coverage = Cover(Inspect(results), results);
+        if (results.verdict != Verdict::kFail && request_.scenarios > 0)
+          ExploreSeries(coverage, results);
+        if (coverage) coverage->Record(results.series);
+        List(results, "no test reaches ", results.series.unreached);
         FindFirstBadPatch(results);
       }
       results.series.done = results.complete = true;
@@ -127,10 +134,10 @@ class Reviewer {
     return ways.empty() ? "" : fmt::format("; it takes {}", fmt::join(ways, " and "));
   }
 
-  void Inspect(Results& results) {
+  std::vector<CodeChange> Inspect(Results& results) {
     if (request_.revert || !testbed_.run.build.sandbox) {
       results.plan.caveats.emplace_back("whether the changed code is compiled was not checked");
-      return;
+      return {};
     }
     Step("looking at what was compiled");
     const Recipe recipe = kernels_.RecipeAt(kernels_.size());
@@ -152,21 +159,33 @@ class Reviewer {
     if (!omitted.empty()) results.series.first_uncompiled = omitted.front();
     List(results, "", omitted);
     List(results, "checkpatch.pl, ", inspection.style);
-    if (request_.coverage && omitted.size() < inspection.changes.size())
-      Cover(inspection.changes, results);
+    return inspection.changes;
   }
 
-  // Its kernel is not the subject, so trouble here leaves the verdict as it is.
-  void Cover(const std::vector<CodeChange>& changes, Results& results) try {
-    Step("counting the lines that the tests reach");
-    const Coverage coverage = MeasureCoverage(plan_, changes, testbed_);
-    results.plan.caveats.push_back(fmt::format("the tests reach {} of {} changed lines",
-                                               coverage.counted - std::ssize(coverage.unreached),
-                                               coverage.counted));
-    List(results, "no test reaches ", coverage.unreached);
-  } catch (const std::runtime_error& error) {
-    results.plan.caveats.emplace_back("coverage was not measured");
-    results.notes.push_back(fmt::format("coverage: {}", error.what()));
+  // Unset if the series was not booted with the auditor.
+  std::optional<ChangeCoverage> Cover(const std::vector<CodeChange>& changes,
+                                      const Results& results) const {
+    const auto built = std::ranges::find(results.kernels, kExploredSubject, &KernelRecord::name);
+    if (changes.empty() || built == results.kernels.end() || built->key.empty())
+      return std::nullopt;
+    Step("finding the changed lines in the kernel");
+    ChangeCoverage coverage(
+        std::get<Kernel>(BuildKernel(plan_.recipes.at(kExploredSubject), testbed_.run.build)),
+        changes);
+    coverage.Add(results, kExploredSubject, testbed_.run.out);
+    return coverage;
+  }
+
+  void ExploreSeries(std::optional<ChangeCoverage>& coverage, Results& results) const {
+    const Explored explored =
+        Explore(PlanExploring(testbed_, kernels_.At(kernels_.size()), kernels_.At(0)),
+                {.scenarios = request_.scenarios,
+                 .stop_at_blame = true,
+                 .aim = coverage ? coverage->aim() : Aim{}},
+                *testbed_.hypervisor, testbed_.run);
+    RecordExploration(explored, results);
+    if (!explored.exploration.done) throw Interrupted();
+    if (coverage) coverage->Add(explored.blocks);
   }
 
   static void List(Results& results, const std::string& prefix,

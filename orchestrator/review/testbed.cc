@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "judge/base_copies.h"
+#include "judge/checks.h"
 #include "run/written_kernels.h"
 #include "util/files.h"
 #include "util/interrupt.h"
@@ -42,8 +43,8 @@ Plan PlanOwnSubject(const Testbed& testbed, Matrix matrix, const KnownSeries& se
 
 Plan PlanOn(const Testbed& testbed, Matrix matrix, std::map<std::string, WrittenKernel> written,
             const KnownSeries& series) {
-  Plan plan =
-      MakePlan(std::move(matrix), testbed.host, testbed.mode, testbed.matrix.flavours, series);
+  Plan plan = MakePlan(std::move(matrix), testbed.host, testbed.mode, testbed.matrix.flavours,
+                       series, testbed.checks);
   PlanRecord& record = plan.record;
   for (const fs::path& file : testbed.matrices)
     record.matrices.push_back(fs::absolute(file).lexically_normal());
@@ -70,7 +71,9 @@ Plan PlanReview(const Testbed& testbed, const Candidate& base, const Candidate& 
   KnownSeries series;
   Matrix with = LoadWith(testbed, base, subject, series);
   const Matrix without = LoadWith(testbed, base, base, series);
-  Plan plan = PlanOwnSubject(testbed, WithBaseCopies(std::move(with), without), series);
+  Testbed audited = testbed;
+  audited.checks.insert(audited.checks.begin(), kAuditCheck);
+  Plan plan = PlanOwnSubject(audited, WithBaseCopies(std::move(with), without), series);
   plan.record.review = true;
   return plan;
 }

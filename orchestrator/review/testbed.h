@@ -13,6 +13,7 @@ struct Testbed {
   std::shared_ptr<Hypervisor> hypervisor;
   RunSettings run;
   std::vector<Excuse> waivers;
+  std::vector<std::string> checks;  // Of every cell. A review adds the audit.
 };
 
 // A kernel whose patches have been read already.

@@ -3,6 +3,6 @@ kverdict_stage(run
           disturbance.cc engine.cc interpret.cc job_reading.cc kernels.cc measure.cc packing.cc
           plan.cc released_run.cc replay.cc splat_reading.cc step_reading.cc stored_plan.cc waves.cc
           written_kernels.cc
-  USES kernel judge matrix results series vm util
+  USES cpusets kernel judge matrix results series vm util
   LIBRARIES nlohmann_json::nlohmann_json PkgConfig::re2 Threads::Threads)
 kverdict_test(run SOURCES engine_test.cc reading_test.cc LIBRARIES kverdict_run)

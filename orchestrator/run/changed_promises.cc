@@ -16,7 +16,8 @@ void DeclareChangedPromises(const std::vector<Patch>& patches, const std::string
     re2::StringPiece rest(patch.message);
     for (std::string test, why; RE2::FindAndConsume(&rest, kTrailer, &test, &why);) {
       const Excuse excuse{Excuse::Kind::kChangedPromise, test, kernel, why};
-      const bool used = std::ranges::any_of(plan.matrix.cells,
+      const bool used = test.starts_with(kRulePrefix) ||
+                        std::ranges::any_of(plan.matrix.cells,
                                             [&](const Cell& cell) { return Covers(excuse, cell); });
       if (used) plan.record.excuses.push_back(excuse);
       const std::string note =

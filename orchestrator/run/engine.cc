@@ -23,11 +23,13 @@ constexpr int kMostAttempts = 3;
 constexpr int kMostHostErrors = 2;
 
 std::string PurposeOf(const std::vector<WantedTrial>& wanted) {
-  const auto all = [&](Purpose purpose) {
-    return std::ranges::count(wanted, purpose, &WantedTrial::purpose) == std::ssize(wanted);
+  const auto ordinary = [](const WantedTrial& trial) {
+    return trial.purpose == Purpose::kRound || trial.purpose == Purpose::kCheck;
   };
-  if (all(Purpose::kRound)) return "";
-  return all(Purpose::kConfirm) ? "to confirm a failure on fresh seeds" : "to see whose a fault is";
+  if (std::ranges::all_of(wanted, ordinary)) return "";
+  return std::ranges::count(wanted, Purpose::kConfirm, &WantedTrial::purpose) == std::ssize(wanted)
+             ? "to confirm a failure on fresh seeds"
+             : "to see whose a fault is";
 }
 
 // All suspects still share the risk, so leaving some unconfirmed only makes a failure surer.

@@ -47,8 +47,13 @@ struct StepBegun {
   std::string text;
 };
 
+struct ExploringProgress {
+  int scenarios = 0, budget = 0;  // The budget is zero if it is one of time.
+  int blocks = 0, findings = 0;
+};
+
 using RunEvent = std::variant<StepBegun, KernelProgress, KernelEnded, WaveBegun, BootEnded,
-                              BootRepeated, FaultSeen>;
+                              BootRepeated, FaultSeen, ExploringProgress>;
 
 // Called from any thread, but never from two at once.
 using Listener = std::function<void(const RunEvent&)>;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cpusets/check.h"
 #include "run/reading.h"
 #include "util/text.h"
 #include "vm/console.h"
@@ -69,6 +70,11 @@ void ReadResult(const Scenario& scenario, guest::TrialResult result, const Wante
   ReadJobResults(scenario, result, out.trial, out.detail);
   MeasureSamples(scenario, result, out.trial);
   out.artifacts = ReadArtifacts(scenario, result, out.trial);
+  if (result.audit) {
+    out.artifacts[kBlocksArtifact] = result.audit->blocks.bytes;
+    if (auto fault = CheckCpusets(scenario.trial, result, wanted.cell->allowed_splats))
+      out.trial.faults.push_back(std::move(*fault));
+  }
   out.detail.curves = DrawCurves(scenario, result);
 }
 
@@ -102,7 +108,7 @@ class BootReader {
     const GuestShape& shape = plan_.machine().shape;
     if (output_.record.end == "flooded") return "the guest flooded its console or its results";
     if (!report_.agent_failure.empty()) return "the agent failed: " + report_.agent_failure;
-    const bool left = !report_.trials.empty() && !report_.trials.back().leftover.empty();
+    const bool left = !report_.trials.empty() && report_.trials.back().EndsTheBoot();
     if (!report_.done || (report_.trials.size() != plan_.trials.size() && !left)) {
       return "the guest's results were cut short";
     }
@@ -153,7 +159,7 @@ class BootReader {
     const bool troubled = trouble_ && (Struck(index) || !reached);
     if (troubled) {
       trial.faults.push_back({Fault::Kind::kHost, *trouble_, ConsoleTail(output_.console)});
-    } else if (!reached && !crash_) {
+    } else if (!reached && !crash_ && !report_.trials.back().leftover.empty()) {
       trial.faults.push_back({Fault::Kind::kHost, "an earlier trial left the guest unfit"});
       return out;
     } else if (index < report_.trials.size()) {

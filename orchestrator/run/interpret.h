@@ -12,6 +12,9 @@ struct BootOutput {
   std::string console, report;
 };
 
+// Of a trial on an audited kernel: guest::Audit::blocks. No matrix can give an artifact this name.
+inline constexpr const char* kBlocksArtifact = "@blocks";
+
 struct Interpreted {
   Trial trial;
   TrialDetail detail;

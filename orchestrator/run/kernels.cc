@@ -12,6 +12,14 @@ Fault FaultOf(const HostError& error) {
   return {Fault::Kind::kHost, text.substr(0, end), std::string(Trim(text.substr(end)))};
 }
 
+Fault FaultOf(const BuildFailure& failure) {
+  using enum Fault::Kind;
+  if (failure.auditor)
+    return {kUnaudited, "the auditor cannot be built into it: " + failure.summary, failure.excerpt};
+  if (failure.patched) return {kBuild, "does not build: " + failure.summary, failure.excerpt};
+  return {kHost, "does not build, even without patches: " + failure.summary, failure.excerpt};
+}
+
 void Kernels::Start(const std::string& name) {
   BuildSettings settings = settings_;
   settings.on_progress = [this, name](const BuildProgress& progress) {
@@ -26,12 +34,7 @@ void Kernels::Build(const std::string& name) {
   try {
     const auto outcome = started_.at(name).get();
     if (const auto* failure = std::get_if<BuildFailure>(&outcome)) {
-      built_[name] =
-          Fault{failure->patched ? Fault::Kind::kBuild : Fault::Kind::kHost,
-                std::string(failure->patched ? "does not build: "
-                                             : "does not build, even without patches: ") +
-                    failure->summary,
-                failure->excerpt};
+      built_[name] = FaultOf(*failure);
     } else {
       built_[name] = std::get<Kernel>(outcome);
     }
@@ -49,18 +52,20 @@ std::vector<KernelRecord> Kernels::Records() const {
     const Kernel kernel =
         std::holds_alternative<Kernel>(outcome) ? std::get<Kernel>(outcome) : Kernel{};
     const Recipe& recipe = plan_.recipes.at(name);
-    KernelRecord& record = records.emplace_back(KernelRecord{.name = name,
-                                                             .key = kernel.key,
-                                                             .release = kernel.release,
-                                                             .source = kernel.source,
-                                                             .source_digest = kernel.source_digest,
-                                                             .config_digest = kernel.config_digest,
-                                                             .image_digest = kernel.image_digest,
-                                                             .compiler = kernel.compiler,
-                                                             .make = recipe.make,
-                                                             .notes = kernel.notes,
-                                                             .warnings = kernel.warnings,
-                                                             .cached = kernel.cached});
+    KernelRecord& record =
+        records.emplace_back(KernelRecord{.name = name,
+                                          .key = kernel.key,
+                                          .release = kernel.release,
+                                          .source = kernel.source,
+                                          .source_digest = kernel.source_digest,
+                                          .config_digest = kernel.config_digest,
+                                          .image_digest = kernel.image_digest,
+                                          .compiler = kernel.compiler,
+                                          .make = recipe.make,
+                                          .notes = kernel.notes,
+                                          .warnings = kernel.warnings,
+                                          .cached = kernel.cached,
+                                          .dropped_rules = kernel.dropped_rules});
     for (const Patch& patch : recipe.patches) {
       record.patches.push_back({patch.subject, patch.author, patch.message_id, Sha256(patch.diff)});
     }

@@ -14,6 +14,8 @@ namespace kverdict {
 // The cause is its title, and the way out its excerpt.
 Fault FaultOf(const HostError& error);
 
+Fault FaultOf(const BuildFailure& failure);
+
 class Kernels {
  public:
   Kernels(const Plan& plan, BuildSettings settings, Listener listener)

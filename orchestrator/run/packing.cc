@@ -8,6 +8,7 @@ namespace {
 
 // Long enough to make the boot itself a small part, short enough to keep all cores busy to the end.
 constexpr Seconds kLongestBoot{20};
+constexpr Seconds kLongestRepeat{6};
 constexpr std::size_t kMostTrialsInBoot = 64;
 
 // Host seconds for a second of virtual time, by Resolution.
@@ -70,6 +71,11 @@ BootPlan Repeat(const BootPlan& original, const WantedTrial& wanted) {
   if (std::exchange(boot.trials[*boot.target], wanted).seed != wanted.seed) {
     boot.seed = wanted.seed;
     boot.trials.resize(*boot.target + 1);
+    // There may be dozens of these boots, so they keep only the trials just before it.
+    while (*boot.target > 1 && CostOf(boot) > kLongestRepeat) {
+      boot.trials.erase(boot.trials.begin());
+      --*boot.target;
+    }
   }
   return boot;
 }

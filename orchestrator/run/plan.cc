@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "judge/checks.h"
 #include "run/boot_input.h"
 #include "run/changed_promises.h"
 #include "util/sha256.h"
@@ -37,7 +38,7 @@ void ChooseMode(Cell& cell, const Host& host, std::optional<Mode> asked) {
 void ReadDeclarations(Plan& plan) {
   for (const auto& [kernel, recipe] : plan.recipes) {
     const auto control = plan.recipes.find(plan.matrix.kernels.at(kernel).control);
-    if (control == plan.recipes.end()) continue;
+    if (control == plan.recipes.end() || IsCheckKernel(kernel)) continue;
     std::vector<Patch> own = recipe.patches;
     std::erase_if(own, [&](const Patch& patch) {
       return std::ranges::count(control->second.patches, patch.diff, &Patch::diff) > 0;
@@ -62,7 +63,10 @@ int Parallelism(const Plan& plan, const Host& host) {
 
 Recipe RecipeOf(const KernelSpec& spec, const std::filesystem::path& flavours,
                 const KnownSeries& known) {
-  Recipe recipe{.source = spec.source, .make = spec.make, .architecture = spec.architecture};
+  Recipe recipe{.source = spec.source,
+                .make = spec.make,
+                .architecture = spec.architecture,
+                .audited = spec.audited};
   for (const auto& config : spec.config) {
     recipe.config.push_back({config, std::filesystem::equivalent(config.parent_path(), flavours)});
   }
@@ -76,16 +80,19 @@ Recipe RecipeOf(const KernelSpec& spec, const std::filesystem::path& flavours,
 }
 
 Plan MakePlan(Matrix matrix, const Host& host, std::optional<Mode> mode,
-              const std::filesystem::path& flavours, const KnownSeries& known) {
+              const std::filesystem::path& flavours, const KnownSeries& known,
+              const std::vector<std::string>& checks) {
   Plan plan{std::move(matrix)};
+  plan.record.checks = checks;
+  AddChecks(plan.matrix, checks, flavours);
   const auto& kernels = plan.matrix.kernels;
   for (Cell& cell : plan.matrix.cells) {
     if (cell.obstacle.empty()) ChooseMode(cell, host, mode);
     if (!cell.obstacle.empty()) plan.record.obstacles[cell.id] = cell.obstacle;
     // Each cell then keeps to a machine of its own choosing.
     cell.isolated |= host.machines > 1 && cell.mode != Mode::kVirtual;
-    for (const Arm& arm : cell.arms) {
-      for (const std::string& name : {arm.kernel, kernels.at(arm.kernel).control}) {
+    for (const std::string& kernel : KernelsOf(cell, plan.matrix)) {
+      for (const std::string& name : {kernel, kernels.at(kernel).control}) {
         if (name.empty() || plan.recipes.contains(name)) continue;
         plan.recipes[name] = RecipeOf(kernels.at(name), flavours, known);
       }
@@ -101,16 +108,17 @@ Plan MakePlan(Matrix matrix, const Host& host, std::optional<Mode> mode,
 }
 
 std::vector<std::string> KernelsToBuild(const Plan& plan) {
-  std::set<std::pair<std::size_t, std::string>> by_patches;
+  // Those for checks are built over the others, or take the longest.
+  std::set<std::tuple<bool, std::size_t, std::string>> in_order;
   for (const Cell& cell : plan.matrix.cells) {
     if (!cell.obstacle.empty()) continue;
-    for (const Arm& arm : cell.arms) {
-      by_patches.emplace(plan.recipes.at(arm.kernel).patches.size(), arm.kernel);
+    for (const std::string& kernel : KernelsOf(cell, plan.matrix)) {
+      in_order.emplace(IsCheckKernel(kernel), plan.recipes.at(kernel).patches.size(), kernel);
     }
   }
   std::vector<std::string> names;
-  names.reserve(by_patches.size());
-  for (const auto& entry : by_patches) names.push_back(entry.second);
+  names.reserve(in_order.size());
+  for (const auto& entry : in_order) names.push_back(std::get<std::string>(entry));
   return names;
 }
 

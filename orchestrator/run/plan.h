@@ -29,9 +29,11 @@ struct Plan {
 // Patches that have been read already, by the name that a KernelSpec has for them.
 using KnownSeries = std::map<std::filesystem::path, std::vector<Patch>>;
 
-// `mode` is unset for auto. Reads the series, and builds nothing. Throws InputError.
+// `mode` is unset for auto. Each cell gets `checks`. Reads the series, and builds nothing. Throws
+// InputError.
 Plan MakePlan(Matrix matrix, const Host& host, std::optional<Mode> mode,
-              const std::filesystem::path& flavours, const KnownSeries& known = {});
+              const std::filesystem::path& flavours, const KnownSeries& known = {},
+              const std::vector<std::string>& checks = {});
 
 Recipe RecipeOf(const KernelSpec& spec, const std::filesystem::path& flavours,
                 const KnownSeries& known = {});

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "judge/base_copies.h"
+#include "judge/checks.h"
 #include "judge/evidence.h"
 #include "matrix/standalone.h"
 #include "run/plan.h"
@@ -28,10 +29,10 @@ Matrix LoadAsItRan(const std::vector<fs::path>& files, MatrixSettings settings,
   if (!plan.source) settings.read_source = {};
   settings.source.reset();
   settings.replaced = {{kBase, base}, {kSubject, base}};
-  const Matrix without = LoadMatrix(files, settings);
-  settings.replaced.at(kSubject).patches = {"the series"};
-  Matrix with = LoadMatrix(files, settings);
-  return plan.review ? WithBaseCopies(std::move(with), without) : with;
+  MatrixSettings patched = settings;
+  patched.replaced.at(kSubject).patches = {"the series"};
+  Matrix with = LoadMatrix(files, patched);
+  return plan.review ? WithBaseCopies(std::move(with), LoadMatrix(files, settings)) : with;
 }
 
 std::string DifferingPart(const WrittenKernel& then, const WrittenKernel& now) {
@@ -61,7 +62,7 @@ int CheckTrials(const Matrix& matrix, const Results& stored) {
     }
     const Arm& arm = cell->arms[evidence.ArmOf(trial)];
     const bool same_kernel = trial.kernel == arm.kernel || trial.purpose == Purpose::kControl ||
-                             trial.purpose == Purpose::kDisturbed;
+                             trial.purpose == Purpose::kDisturbed || IsCheckKernel(trial.kernel);
     if (same_kernel && trial.input == InputDigest(*cell, arm, Instantiate(arm, trial.seed)))
       continue;
     throw InputError(
@@ -86,11 +87,25 @@ void RestoreModes(const Results& stored, Matrix& matrix) {
   }
 }
 
+// A shipped matrix gains tests from one release to the next.
+void DropLaterTests(const Results& stored, Matrix& matrix) {
+  const fs::path shipped = ShippedData("matrices");
+  const auto is_shipped = [&](const std::string& file) {
+    return fs::weakly_canonical(FindMatrix(file)).parent_path() == shipped;
+  };
+  if (!std::ranges::all_of(stored.plan.matrices, is_shipped)) return;
+  std::erase_if(matrix.cells, [&](const Cell& cell) {
+    return std::ranges::count(stored.cells, OriginalId(cell), &CellResult::id) == 0;
+  });
+}
+
 Matrix MatrixOf(Results& stored, std::vector<fs::path> files, MatrixSettings settings,
                 const fs::path& cache) {
   if (IsReleasedRun(stored)) RecoverPlan(stored);
   PlanRecord& plan = stored.plan;
-  if (files.empty()) std::ranges::transform(plan.matrices, std::back_inserter(files), FindMatrix);
+  const bool own_files = files.empty();
+  if (own_files && plan.matrices.empty() && plan.explores) return {};
+  if (own_files) std::ranges::transform(plan.matrices, std::back_inserter(files), FindMatrix);
   if (settings.only.empty()) settings.only = stored.provenance.only;
   settings.rebound = stored.provenance.rebound;
   settings.prefer = settings.only.empty() ? plan.prefer : "";
@@ -108,6 +123,8 @@ Matrix MatrixOf(Results& stored, std::vector<fs::path> files, MatrixSettings set
                         ContradictedPart(stored, name, matrix.kernels.at(name), settings.flavours));
     }
   }
+  if (own_files) DropLaterTests(stored, matrix);
+  if (plan.checks) AddChecks(matrix, *plan.checks, settings.flavours);
   RestoreModes(stored, matrix);
   return matrix;
 }
@@ -144,6 +161,8 @@ std::string TrialAsYaml(Results stored, const std::string& id, const MatrixSetti
   if (trial.kernel != written.kernel) {
     standalone.kernel = matrix.kernels.at(trial.kernel);
     standalone.base.reset();
+    if (!standalone.kernel.control.empty())
+      standalone.base = matrix.kernels.at(standalone.kernel.control);
   }
   return ToYaml(standalone);
 }

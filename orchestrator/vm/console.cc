@@ -79,6 +79,7 @@ const std::deque<Form>& Forms() {
     const auto add = [&](SplatKind kind, const char* opening, const char* name, Where place) {
       forms.emplace_back(kind, opening, name, place);
     };
+    add(kRule, R"(^kverdict-audit: ([a-z-]+): )", "", Where::kNone);
     add(kPanic, "^(Kernel panic - not syncing: .*)", "", Where::kNone);
     add(kPanic, "^(PANIC: early exception)", "", Where::kNone);
     add(kOops, "^(BUG: kernel NULL pointer dereference|BUG: unable to handle page fault)", "",
@@ -167,6 +168,12 @@ SplatOrigin OriginOf(const Form& form, std::span<const LogLine> lead,
   const std::string& opening = report.front().message;
   if (origin.name.empty()) RE2::PartialMatch(opening, form.opening, &origin.name);
   origin.name = WithoutParticulars(origin.name);
+  static const RE2 kValue(
+      R"(: (?:CPU \d+, )?(?:group .*?, )?(?:task .*/\d+, )?([^:]*?) is -?\d+, and)");
+  if (form.kind == kRule) {
+    RE2::PartialMatch(opening, kValue, &origin.message);
+    return origin;
+  }
   RE2::PartialMatch(opening, kPlace, &origin.file, &origin.line);
   if (!lead.empty() && !IsCut(lead.back()))
     origin.message = WithoutParticulars(lead.back().message);
@@ -174,6 +181,7 @@ SplatOrigin OriginOf(const Form& form, std::span<const LogLine> lead,
 }
 
 std::string TitleOf(const Form& form, const SplatOrigin& origin) {
+  if (form.kind == kRule) return TitleOfRule(origin.name);
   const bool placed = form.place != Where::kNone && !origin.stack.empty();
   return placed ? origin.name + " in " + origin.stack.front() : origin.name;
 }
@@ -183,6 +191,7 @@ std::size_t EndOfReport(const std::vector<LogLine>& lines, std::size_t first, co
   static const RE2 kDie(kDieLine);
   const SplatKind kind = form != nullptr ? form->kind : kMessage;
   if (kind == kPanic) return lines.size();
+  if (kind == kRule) return first + 1;
   bool awaits_die = kind == kOops && !RE2::PartialMatch(lines[first].message, kDie);
   bool traced = form == nullptr;
   std::size_t end = first + 1;
@@ -295,7 +304,7 @@ std::vector<Sighting> Sight(const std::vector<LogLine>& lines, const SplatRules&
     const bool panic = form != nullptr && form->kind == kPanic;
     if (panic) {
       const auto cause = std::find_if(sightings.rbegin(), sightings.rend(), [](const Sighting& s) {
-        return s.splat.origin.kind != kMessage;
+        return s.splat.origin.kind != kMessage && s.splat.origin.kind != kRule;
       });
       if (cause != sightings.rend() && cause->splat.trial == trial &&
           IsConsequence(line, cause->splat)) {

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The walks that show each queue, task and group to the rules. */
+
+/* A longer queue is not audited. */
+#define MOST_MEMBERS 256
+
+static DEFINE_PER_CPU(struct sched_entity *[MOST_MEMBERS], member_room);
+
+#define for_each_queued(se)                                                                        \
+	for (int at = 0; at < view->nr_members && (se = view->members[at]); at++)
+
+static void add_member(struct view *view, struct sched_entity *se)
+{
+	if (view->nr_members < MOST_MEMBERS)
+		view->members[view->nr_members] = se;
+	view->nr_members++;
+}
+
+/* From rq->cfs_tasks and the tree of groups, which are kept apart from the queues' own counts. */
+static bool find_members(struct view *view, struct task_group *group)
+{
+	int cpu = cpu_of(view->rq);
+	struct task_group *child;
+	struct sched_entity *se;
+
+	view->group = group;
+	view->queue = queue_of(group, cpu);
+	view->members = *this_cpu_ptr(&member_room);
+	view->nr_members = 0;
+	list_for_each_entry(se, &view->rq->cfs_tasks, group_node)
+		if (se->cfs_rq == view->queue)
+			add_member(view, se);
+	list_for_each_entry_rcu(child, &group->children, siblings)
+		if (entity_of(child, cpu)->on_rq)
+			add_member(view, entity_of(child, cpu));
+	return view->nr_members <= MOST_MEMBERS;
+}
+
+static void audit_CPU(struct view view)
+{
+	check_all(SCOPE_CPU, &view);
+}
+
+static void audit_QUEUE(struct view view)
+{
+	struct task_group *group;
+
+	list_for_each_entry_rcu(group, &task_groups, list)
+		/* A group is in this list before it has a parent. */
+		if ((group->parent || group == &root_task_group) && find_members(&view, group))
+			check_all(SCOPE_QUEUE, &view);
+}
+
+static void audit_TIMELINE(struct view view)
+{
+	struct task_group *group;
+	struct sched_entity *se;
+
+	if (!ONE_TIMELINE) {
+		list_for_each_entry_rcu(group, &task_groups, list)
+			if ((group->parent || group == &root_task_group) &&
+			    find_members(&view, group))
+				check_all(SCOPE_TIMELINE, &view);
+		return;
+	}
+	view.queue = &view.rq->cfs;
+	view.members = *this_cpu_ptr(&member_room);
+	list_for_each_entry(se, &view.rq->cfs_tasks, group_node)
+		add_member(&view, se);
+	if (view.nr_members <= MOST_MEMBERS)
+		check_all(SCOPE_TIMELINE, &view);
+}
+
+static void audit_TASK(struct view view)
+{
+	struct task_struct *process;
+
+	for_each_process_thread(process, view.task) {
+		if (READ_ONCE(view.task->__state) & (TASK_NEW | TASK_DEAD))
+			continue;
+		view.rq = task_rq(view.task);
+		check_all(SCOPE_TASK, &view);
+	}
+}
+
+static void audit_GROUP(struct view view)
+{
+	list_for_each_entry_rcu(view.group, &task_groups, list)
+		check_all(SCOPE_GROUP, &view);
+}
+
+static void audit_SYSTEM(struct view view)
+{
+	check_all(SCOPE_SYSTEM, &view);
+}
+
+static void audit_PROGRESS(struct view view)
+{
+	check_all(SCOPE_PROGRESS, &view);
+}
+
+static void audit_FORK(struct view view)
+{
+	check_all(SCOPE_FORK, &view);
+}

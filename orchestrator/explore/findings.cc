@@ -1,0 +1,162 @@
+#include "explore/findings.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "explore/shrink.h"
+#include "judge/discoveries.h"
+#include "matrix/chance.h"
+#include "matrix/standalone.h"
+#include "matrix/yaml_writer.h"
+#include "util/files.h"
+#include "util/text.h"
+
+namespace kverdict {
+namespace {
+
+// A race that one seed in eight shows is then seen in more than half of the boots.
+constexpr int kSeedsInABoot = 6;
+constexpr int kFewSteps = 15, kUsualShrinkingBoots = 8, kMostShrinkingBoots = 24;
+
+std::vector<Sketch> AtFreshSeeds(const Sketch& sketch, const std::string& purpose) {
+  std::vector<Sketch> sketches(kSeedsInABoot, sketch);
+  for (int i = 0; i < kSeedsInABoot; ++i)
+    sketches[i].seed = DeriveSeed(sketch.seed, fmt::format("{} {}", purpose, i));
+  return sketches;
+}
+
+// The first that shows the fault.
+std::optional<Sketch> FirstToShow(const Fault& fault, const std::string& kernel,
+                                  std::span<const Sketch> sketches, ScenarioRunner& runner) {
+  for (std::size_t done = 0; done < sketches.size();) {
+    for (const ScenarioOutcome& outcome : runner.RunInOneBoot(kernel, sketches.subspan(done))) {
+      if (outcome.Find(fault) != nullptr) return sketches[done];
+      ++done;
+    }
+  }
+  return std::nullopt;
+}
+
+// Keeps the fault as this boot tells it, since that is what the matrix will show.
+bool ShowsAlone(const Sketch& sketch, Lead& lead, ScenarioRunner& runner) {
+  const ScenarioOutcome outcome = runner.Run(kExploredSubject, {&sketch, 1}).front();
+  const Fault* fault = outcome.Find(lead.discovery.fault);
+  if (fault == nullptr) return false;
+  lead.discovery.fault = *fault;
+  lead.sketch = sketch;
+  return true;
+}
+
+// A scenario's timing moves with its place in the boot, so other seeds get a try too.
+bool Isolate(const Sketch& sketch, Lead& lead, ScenarioRunner& runner) {
+  if (ShowsAlone(sketch, lead, runner)) return true;
+  const std::vector<Sketch> others = AtFreshSeeds(sketch, "alone");
+  return FirstToShow(lead.discovery.fault, kExploredSubject, others, runner) &&
+         std::ranges::any_of(others,
+                             [&](const Sketch& one) { return ShowsAlone(one, lead, runner); });
+}
+
+NodePtr WrittenKernelNode(const std::string& name, const Plan& plan, const RunSettings& settings) {
+  KernelSpec spec = WithFlavourNames(plan.matrix.kernels.at(name), settings.build.flavours);
+  spec.patches.clear();
+  for (const Patch& patch : plan.recipes.at(name).patches) {
+    spec.patches.emplace_back(fmt::format("patches/{}-{:04}.patch",
+                                          name == kExploredBase ? kBase : kSubject,
+                                          spec.patches.size() + 1));
+    WriteFileAtomically(settings.out / "findings" / spec.patches.back(), patch.diff);
+  }
+  return KernelNode(spec);
+}
+
+}  // namespace
+
+std::vector<Lead> SteadyLeads(std::vector<Lead> leads, ScenarioRunner& runner) {
+  for (const std::string& kernel : {kExploredSubject, kExploredBase}) {
+    std::vector<Sketch> sketches;
+    for (const Lead& lead : leads)
+      std::copy_n(AtFreshSeeds(lead.sketch, "first look").begin(), 2, std::back_inserter(sketches));
+    const std::vector<ScenarioOutcome> outcomes = runner.Run(kernel, sketches);
+    std::vector<Lead> steady;
+    for (std::size_t i = 0; i < leads.size(); ++i) {
+      const auto shows = [&](std::size_t at) {
+        return outcomes[at].Find(leads[i].discovery.fault) != nullptr;
+      };
+      const bool wanted = kernel == kExploredSubject;
+      if (shows(2 * i) == wanted && shows(2 * i + 1) == wanted)
+        steady.push_back(std::move(leads[i]));
+    }
+    leads = std::move(steady);
+  }
+  return leads;
+}
+
+void TryOnBothKernels(Lead& lead, ScenarioRunner& runner) {
+  Discovery& discovery = lead.discovery;
+  const auto fill = [&](Occurrences& seen, int boots, const std::string& kernel) {
+    while (std::ssize(seen) < boots) {
+      seen.emplace_back(FirstToShow(discovery.fault, kernel,
+                                    AtFreshSeeds(lead.sketch, std::to_string(seen.size())), runner)
+                            .has_value());
+    }
+  };
+  discovery.with = {true};
+  discovery.without = {};
+  for (RateTest test; (test = WeighDiscovery(discovery)).outcome == RateTest::Outcome::kWanting;) {
+    // The base first: it most often settles the matter.
+    if (std::ssize(discovery.without) < test.base_trials) {
+      fill(discovery.without, int(discovery.without.size()) + 1, kExploredBase);
+    } else {
+      fill(discovery.with, test.subject_trials, kExploredSubject);
+    }
+  }
+}
+
+void ShrinkLead(Lead& lead, bool compared, std::chrono::steady_clock::time_point deadline,
+                ScenarioRunner& runner) {
+  const Fault fault = lead.discovery.fault;
+  const auto test = [&](std::span<const Sketch> sketches) {
+    std::vector<bool> shown;
+    for (const ScenarioOutcome& outcome : runner.RunInOneBoot(kExploredSubject, sketches)) {
+      const Sketch& sketch = sketches[shown.size()];
+      shown.push_back(outcome.Find(fault) != nullptr);
+      if (!shown.back() || !compared || !lead.discovery.on_base) continue;
+      shown.back() = !FirstToShow(fault, kExploredBase, {&sketch, 1}, runner);
+      if (shown.back()) break;
+    }
+    return shown;
+  };
+  const auto enough = [&](const Sketch& sketch, int boots) {
+    if (CountSteps(sketch) > kFewSteps) return boots >= kMostShrinkingBoots;
+    return boots >= kUsualShrinkingBoots || std::chrono::steady_clock::now() > deadline;
+  };
+  const std::vector<Sketch> versions = Shrink(lead.sketch, test, enough);
+  // The smallest, and if that needed what came before it in its boot, larger ones.
+  for (std::size_t left = versions.size(); left > 0 && !lead.discovery.repeats; left /= 2)
+    lead.discovery.repeats = Isolate(versions[left - 1], lead, runner);
+}
+
+std::string NameOfFinding(const Fault& fault) {
+  constexpr std::size_t kLongestName = 60;
+  std::string name = Lower(fault.title).substr(0, kLongestName);
+  RE2::GlobalReplace(&name, "[^a-z0-9]+", "-");
+  RE2::GlobalReplace(&name, "^broken-|^[-0-9]+|-$", "");
+  return name.empty() ? "fault" : name;
+}
+
+void WriteFinding(const Lead& lead, const Plan& plan, const RunSettings& settings) {
+  const bool compared = plan.recipes.contains(kExploredBase);
+  MapBuilder kernels;
+  kernels.Add(kBase,
+              WrittenKernelNode(compared ? kExploredBase : kExploredSubject, plan, settings));
+  kernels.Add(kSubject, compared ? WrittenKernelNode(kExploredSubject, plan, settings)
+                                 : MapBuilder().Add("like", kBase).Build());
+  const std::string head = PrintYaml(
+      MapBuilder().Add("title", lead.discovery.fault.title).AddAny("kernels", kernels).Build());
+  WriteFileAtomically(settings.out / "findings" / (lead.discovery.name + ".yaml"),
+                      head + "tests:\n" + TestYaml(lead.discovery.name, lead.sketch) +
+                          "    needs: {mode: virtual}\n");
+}
+
+}  // namespace kverdict

@@ -1,0 +1,32 @@
+// A check runs a cell's arms once more, on a variant of their kernel that looks for faults in
+// itself. Such a kernel is slow, so only its splats are judged.
+#pragma once
+
+#include "matrix/matrix.h"
+#include "results/results.h"
+
+namespace kverdict {
+
+// The kernel with the auditor. Any other check is named for the config flavour that it adds.
+inline constexpr const char* kAuditCheck = "audit";
+
+inline std::string CheckKernel(const std::string& kernel, const std::string& check) {
+  return kernel + "+" + check;
+}
+
+inline bool IsCheckKernel(const std::string& kernel) {
+  return kernel.find('+') != std::string::npos;
+}
+
+// Gives each cell `checks`, and the audit as its `audit` says. Adds the kernels that this takes.
+// Only a kernel that is under test and is built from source is checked.
+void AddChecks(Matrix& matrix, const std::vector<std::string>& checks,
+               const std::filesystem::path& flavours);
+
+// Those of its arms, and of its checks.
+std::vector<std::string> KernelsOf(const Cell& cell, const Matrix& matrix);
+
+// What the auditor could not look at.
+std::vector<std::string> CaveatsOfChecks(const Results& run);
+
+}  // namespace kverdict
