@@ -132,7 +132,8 @@ RULE(dl_domain_bandwidth, SYSTEM,
      "A root domain's admitted bandwidth is that of its tasks and servers.")
 {
 	struct task_struct *process, *p;
-	s64 tasks, leaving, servers;
+	s64 tasks, leaving, servers, least;
+	bool changed = false;
 	struct root_domain *domain;
 	int cpu, other;
 
@@ -144,8 +145,11 @@ RULE(dl_domain_bandwidth, SYSTEM,
 		if (cpu != cpumask_first_and(domain->span, cpu_active_mask))
 			continue;
 		tasks = leaving = servers = 0;
-		for_each_cpu_and(other, domain->span, cpu_active_mask)
+		for_each_cpu_and(other, domain->span, cpu_active_mask) {
 			servers += server_bandwidth(cpu_rq(other), false);
+			changed |= HAS_FAIR_SERVER &&
+				   server_bandwidth(cpu_rq(other), false) != BW_UNIT / 20;
+		}
 		for_each_process_thread(process, p) {
 			if (task_rq(p)->rd != domain || p->exit_state)
 				continue;
@@ -154,9 +158,12 @@ RULE(dl_domain_bandwidth, SYSTEM,
 			if (!task_has_dl_policy(p) && hrtimer_active(&p->dl.inactive_timer))
 				leaving += p->dl.dl_bw;
 		}
-		/* Until 6.14 a rebuild of the domains forgets the servers. */
-		EXPECT_WITHIN(domain->dl_bw.total_bw, tasks + (SINCE(6, 14) ? servers : 0),
-			      tasks + leaving + servers);
+		/*
+		 * In 6.12 a rebuild of the domains forgets the servers, and one that is lowered
+		 * afterwards is taken off all the same.
+		 */
+		least = SINCE(6, 14) ? tasks + servers : changed ? S64_MIN : tasks;
+		EXPECT_WITHIN(domain->dl_bw.total_bw, least, tasks + leaving + servers);
 	}
 }
 

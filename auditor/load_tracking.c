@@ -26,9 +26,19 @@ RULE(pelt_average_has_its_sum, QUEUE, "A queue's averages are not above what its
 {
 	struct sched_avg *avg = &view->queue->avg;
 
-	EXPECT_WITHIN(avg->load_avg, 0, div_u64(avg->load_sum, PELT_MIN_DIVIDER) + 1);
+	if (avg->load_avg <= U32_MAX / PELT_MIN_DIVIDER)
+		EXPECT_WITHIN(avg->load_avg, 0, div_u64(avg->load_sum, PELT_MIN_DIVIDER) + 1);
 	EXPECT_WITHIN(avg->util_avg, 0, div_u64(avg->util_sum, PELT_MIN_DIVIDER) + 1);
 	EXPECT_WITHIN(avg->runnable_avg, 0, div_u64(avg->runnable_sum, PELT_MIN_DIVIDER) + 1);
+}
+
+RULE(pelt_heavy_load_has_its_sum, QUEUE,
+     "A load average is not above what its sum gives, also where that sum needs 64 bits.")
+{
+	struct sched_avg *avg = &view->queue->avg;
+
+	if (avg->load_avg > U32_MAX / PELT_MIN_DIVIDER)
+		EXPECT_WITHIN(avg->load_avg, 0, div_u64(avg->load_sum, PELT_MIN_DIVIDER) + 1);
 }
 
 RULE(pelt_member_is_attached, QUEUE, "A queued entity's load is attached, and not from the future.")

@@ -73,6 +73,17 @@ RULE(fair_tasks_do_not_starve, PROGRESS,
 		      2 * server->dl_period + 50 * NSEC_PER_MSEC);
 }
 
+/* Such a task cannot go where its group is throttled. */
+static bool has_quota(struct sched_entity *se)
+{
+#ifdef CONFIG_CFS_BANDWIDTH
+	for (; se; se = se->parent)
+		if (se->cfs_rq->runtime_enabled)
+			return true;
+#endif
+	return false;
+}
+
 static DEFINE_PER_CPU(struct spell, stranded);
 static DEFINE_PER_CPU(struct cpumask, idle_throughout);
 
@@ -86,7 +97,7 @@ RULE(no_cpu_idles_beside_work, PROGRESS,
 	bool waits = false;
 	int cpu;
 
-	if (view->task)
+	if (view->task && running_task(rq) != rq->idle)
 		return;
 	for_each_domain(cpu_of(rq), domain)
 		top = domain;
@@ -95,9 +106,9 @@ RULE(no_cpu_idles_beside_work, PROGRESS,
 		    cpu_rq(cpu)->nr_running || !cpu_active(cpu))
 			cpumask_clear_cpu(cpu, idle);
 	list_for_each_entry(se, &rq->cfs_tasks, group_node)
-		waits |= can_run(se) && se != &picked_task(rq)->se &&
+		waits |= can_run(se) && !has_quota(se) && se != &picked_task(rq)->se &&
 			 cpumask_intersects(task_of_entity(se)->cpus_ptr, idle);
-	waits &= !sched_core_enabled(rq);
+	waits &= running_task(rq) != rq->idle && !sched_core_enabled(rq);
 	if (!waits)
 		cpumask_copy(idle, cpu_active_mask);
 	/* A balancer that meets pinned tasks backs off to 512 ms (MAX_PINNED_INTERVAL). */

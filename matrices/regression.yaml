@@ -16,6 +16,10 @@ kernels:
         then: ../patches/hotplug-unthrottle
         else: ../patches/hotplug-unthrottle/6.1
 audit: true
+splats:
+  allow:   # Rules that a kernel with these bugs breaks in any test. See docs/findings.md.
+    - {if: {source: kernel/sched/fair.c, has: 'max_t\(u32, cfs_rq->avg.load_sum'}, then: rule pelt-heavy-load}
+    - {if: {source: kernel/sched/fair.c, lacks: min_vruntime_copy\b.*min_vruntime_update}, then: rule timeline-min-slice}
 guest: {vcpus: 4, resolution: coarse}
 include:
   - regression/quota.yaml

@@ -84,7 +84,7 @@ tests:
     jobs:
       fair: {<<: *hog, nice: -20}
       realtime: {<<: *hog, policy: fifo, start: 100ms}
-    splats: {allow: [RT throttling activated]}
+    splats: {allow: [RT throttling activated, rule pelt-heavy-load]}
     steps: [{sleep: 1200ms}, {window: steady, for: 3s}]
     accept:
       - check: steady.fair.cpu_time == 150ms +- 55ms
@@ -232,6 +232,7 @@ tests:
     title: a task that leaves SCHED_IDLE does not take the CPU for itself
     promise: sched-eevdf.rst, a task runs for its slice and only while it is owed time
     tags: [classes]
+    splats: {allow: [rule lag-is-bounded]}   # The criterion says the same.
     xfail:
       if: {source: kernel/sched/fair.c, has: 'se->rel_deadline = 1'}   # The deadline outlives a dequeue.
       then:

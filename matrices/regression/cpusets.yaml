@@ -80,8 +80,8 @@ tests:
       # The last CPU of a root domain may be refused for its fair server's bandwidth. The model knows
       # what must follow in either case.
       - {offline: 2, may_fail: true}
-      - online: 2-3
       - {write: "${kind}/cpuset.cpus.partition", value: member}
+      - online: 2-3
       # Now it is the root that loses its last CPU.
       - set: {a: {cpuset.cpus.exclusive: 0-2}, a/b: {cpuset.cpus.exclusive: 0-2}}
       - {write: "${kind}/cpuset.cpus.partition", value: isolated}

@@ -1,7 +1,7 @@
 # Admission control, and deadline tasks while CPUs and root domains change. A CPU admits 95%, or 100%
 # from 7.3 on, of which the fair server may hold 5%. The tests stay clear of those differences.
 anchors:
-  sleeper: &sleeper {run: cpuburner --run 10us --every 1s, background: true}
+  sleeper: &sleeper {run: cpuburner --run 10us --every 10ms, background: true}
   most: &most {policy: deadline, runtime: 16ms, period: 20ms}
   # A dead task keeps its bandwidth for up to a period, which a rebuild of the domains would lose.
   release: &release {steps: [{stop: work, may_fail: true}, {sleep: 100ms}]}

@@ -186,10 +186,11 @@ FaultJudge::Ruling FaultJudge::OnSplat(const Fault& splat, const Trial& trial) {
   // The first of each has the splat's own seed. That control most often settles it.
   int replay_count = trial.mode == Mode::kVirtual ? 1 : 0, control_count = 1;
   while (true) {
-    const Trials replays =
-        evidence_.WantRepeats(trial, {Purpose::kReplay, replay_count, true}, wanted_);
     const Trials controls =
         evidence_.WantRepeats(trial, {Purpose::kControl, control_count, true}, wanted_);
+    if (controls.empty()) return {Consequence::kPending, kAwaited};
+    const Trials replays =
+        evidence_.WantRepeats(trial, {Purpose::kReplay, replay_count, true}, wanted_);
     if (std::ssize(replays) < replay_count || std::ssize(controls) < control_count) {
       return {Consequence::kPending, kAwaited};
     }
