@@ -89,8 +89,8 @@ tests:
       - {read: *root, expect: 3}
       - {offline: 3, may_fail: true}
       - {read: *root, matches: ^(0-2|3)$}
-      - online: 3
       - {write: "${kind}/cpuset.cpus.partition", value: member}
+      - online: 3
       - {read: *root, expect: 0-3}
 
   removed-partition-frees-its-cpus:

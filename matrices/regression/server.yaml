@@ -1,8 +1,9 @@
 # The fair server: a deadline entity on each CPU that runs fair tasks which real-time ones starve.
 # Its promises are in the comments of kernel/sched/deadline.c. A short period keeps the tests short.
 #
-# The tests keep clear of two bugs of 6.12 (see docs/findings.md). They write to the server only while
-# a fair task keeps it started, and hold some bandwidth in a deadline task so that it can be lowered.
+# The tests keep clear of three bugs of 6.12 (see docs/findings.md). They write to the server only while
+# a fair task keeps it started, hold some bandwidth in a deadline task so that it can be lowered, and
+# do not switch it off while it is serving.
 anchors:
   hog: &hog {run: cpuburner, background: true, cpus: 1}
   runtime: &runtime /sys/kernel/debug/sched/fair_server/cpu1/runtime
@@ -36,7 +37,10 @@ tests:
       - *shorten
       - sleep: 150ms..200ms
       - {window: fifth, for: 500ms}
+      - {signal: realtime, with: STOP}
       - {write: *runtime, value: 0}
+      - {signal: realtime, with: CONT}
+      - sleep: 5ms
       - {window: none, for: 100ms}
       - {write: *runtime, value: 25000000}
       - sleep: 100ms
