@@ -15,6 +15,7 @@
 
 #include "guest/auditor.h"
 #include "guest/cgroups.h"
+#include "guest/count_markers.h"
 #include "guest/deferred_frees.h"
 #include "guest/port.h"
 #include "guest/process.h"
@@ -89,6 +90,7 @@ void RunPlan(const Plan& plan, const Port& port) {
     // Level 4, a warning, is the mildest that reaches the console.
     WriteText("/dev/kmsg", "<4>" + std::string(kTrialMarker) + std::to_string(index) + '\n');
     port.Send(EncodeBegin());
+    MarkForCounter<CountMarker::kTrial>();
     TrialResult result = no_cgroups ? Unrun(trial) : RunTrial(plan, trial, boot_cpus);
     if (no_cgroups) result.refusal = no_cgroups;
     // Before the result and the next marker, so that a splat or a crash in them is this trial's.

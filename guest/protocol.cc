@@ -71,7 +71,7 @@ void Fields(std::type_identity<Trial>, auto visit) {
   using T = Trial;
   FIELD(seed), FIELD(needs), FIELD(settings), FIELD(cgroups), FIELD(scripts), FIELD(jobs);
   FIELD(steps), FIELD(probes), FIELD(sample_interval), FIELD(time_limit), FIELD(trace);
-  FIELD(artifacts), FIELD(stalls);
+  FIELD(artifacts), FIELD(stalls), FIELD(count_from), FIELD(count_to);
 }
 void Fields(std::type_identity<Plan>, auto visit) {
   using T = Plan;

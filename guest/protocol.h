@@ -176,6 +176,8 @@ struct Trial {
   // Files to bring back once the jobs have ended: each name's absolute path.
   std::map<std::string, std::string> artifacts;
   std::optional<Stalls> stalls;
+  // The marks between which QEMU counts what the kernel does; empty if it does not.
+  std::string count_from, count_to;
 
   bool operator==(const Trial&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "guest/condition.h"
+#include "guest/count_markers.h"
 
 namespace kverdict::guest {
 namespace {
@@ -124,6 +125,12 @@ Sample Timeline::ReadSample(const std::string& mark, Nanos now) {
   }
   sample.duration = system_.Now() - now;
   return sample;
+}
+
+void Timeline::TakeSample(const std::string& mark, Nanos now) {
+  if (!mark.empty() && mark == trial_.count_to) MarkForCounter<CountMarker::kEnd>();
+  Keep(ReadSample(mark, now));
+  if (!mark.empty() && mark == trial_.count_from) MarkForCounter<CountMarker::kBegin>();
 }
 
 void Timeline::Keep(Sample sample) {

@@ -34,7 +34,7 @@ class Timeline {
 
   Sample ReadSample(const std::string& mark, Nanos now);
   void Keep(Sample sample);
-  void TakeSample(const std::string& mark, Nanos now) { Keep(ReadSample(mark, now)); }
+  void TakeSample(const std::string& mark, Nanos now);
 
   void RunSteps();
   void RunStep(const Step& step);

@@ -9,6 +9,8 @@ namespace kverdict {
 
 std::string RenderHtml(const Results& results, const ReportSettings& settings);
 std::string RenderMail(const Results& results, const ReportSettings& settings);
+// Stacks with two counts each, the base's and the subject's, as flamegraph.pl takes them.
+std::string RenderFolded(const Results& results, const ReportSettings& settings);
 std::string RenderKtap(const Results& results, const ReportSettings& settings);
 std::string RenderJunit(const Results& results, const ReportSettings& settings);
 std::string RenderKcidb(const Results& results, const ReportSettings& settings);

@@ -6,6 +6,8 @@
 #include <unordered_map>
 
 #include "reports/cell_charts.h"
+#include "reports/costs.h"
+#include "reports/flame.h"
 #include "reports/formats.h"
 #include "reports/outline.h"
 #include "reports/page.h"
@@ -86,6 +88,18 @@ PageData CellData(const CellResult& cell, const std::vector<const Trial*>& trial
        PageText(witness.empty() ? "" : CommandLine(ReplayCommand(settings.run, witness)))}};
 }
 
+PageData CostData(const Results& results, const ReportSettings& settings) {
+  if (results.costs.empty()) return false;
+  PageList stories;
+  for (const CostStory& story : CostStories(results))
+    stories.emplace_back(
+        object{{"story", PageText(story.summary)}, {"causes", PageTexts(story.causes)}});
+  return object{
+      {"caution", PageText(kCostsAreNotTime)},     {"table", PageTable(CostGrid(results))},
+      {"all", PageTable(FullCostGrid(results))},   {"stories", std::move(stories)},
+      {"sizes", PageText(SizesSentence(results))}, {"flames", FlameGraphs(results, settings)}};
+}
+
 std::vector<std::string> ProvenanceLines(const Results& results) {
   std::vector<std::string> lines = MethodNotes(results);
   for (const KernelRecord& kernel : results.kernels) {
@@ -129,6 +143,7 @@ std::string RenderHtml(const Results& results, const ReportSettings& settings) {
                            {"title", PageText(results.title)},
                            {"summary", PageText(RunSummary(results))},
                            {"notes", PageTexts(results.notes)},
+                           {"cost", CostData(results, settings)},
                            {"cells", std::move(cells)},
                            {"provenance", PageTexts(ProvenanceLines(results))},
                            {"command", PageText(CommandLine(results.provenance.command))}});

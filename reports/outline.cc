@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "reports/costs.h"
 #include "reports/wording.h"
 
 namespace kverdict {
@@ -80,6 +81,11 @@ Outline MakeOutline(const Results& results, bool verbose) {
     std::map<std::string_view, std::size_t> group_of;
     for (const CellResult& cell : results.cells) {
       if (cell.verdict != verdict) continue;
+      // The table of costs tells of it.
+      if (!verbose && verdict == Verdict::kPass && HasCosts(cell, results) && results.plan.review &&
+          !HasOwnFinding(cell, outline)) {
+        continue;
+      }
       const Entry::Form form = verbose ? Entry::Form::kFull : FormOf(cell, outline, crowded);
       std::size_t place = outline.entries.size();
       if (form == Entry::Form::kGroup) place = group_of.emplace(cell.reason, place).first->second;

@@ -20,8 +20,10 @@ struct Renderer {
 };
 
 constexpr std::array kRenderers = {
-    Renderer{"text", RenderText}, Renderer{"html", RenderHtml},   Renderer{"mail", RenderMail},
-    Renderer{"ktap", RenderKtap}, Renderer{"junit", RenderJunit}, Renderer{"kcidb", RenderKcidb},
+    Renderer{"text", RenderText},     Renderer{"html", RenderHtml},
+    Renderer{"mail", RenderMail},     Renderer{"ktap", RenderKtap},
+    Renderer{"junit", RenderJunit},   Renderer{"kcidb", RenderKcidb},
+    Renderer{"folded", RenderFolded},
 };
 
 }  // namespace

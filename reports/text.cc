@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/costs.h"
 #include "reports/wording.h"
 
 namespace kverdict {
@@ -167,6 +168,15 @@ std::string RenderText(const Results& results, const ReportSettings& settings) {
   TextLayout layout({.colour = settings.colour});
   layout.Heading(VerdictWord(results.verdict) + "  ", Headline(results), ToneOf(results.verdict));
   WriteCells(layout, results, settings);
+  if (!results.costs.empty()) {
+    constexpr std::size_t kMostStories = 8;
+    layout.Item(0, "Cost: ", kCostsAreNotTime);
+    layout.Blank();
+    layout.Table(kIndent, settings.verbose ? FullCostGrid(results) : CostGrid(results));
+    layout.Blank();
+    WriteCosts(layout, results, settings.verbose ? results.costs.size() : kMostStories);
+    layout.Blank();
+  }
   WriteKernels(layout, results, settings.verbose);
   for (const std::string& note : MethodNotes(results)) layout.Paragraph(0, note);
   return layout.text();

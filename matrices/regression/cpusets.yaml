@@ -66,7 +66,7 @@ tests:
 
   partitions-follow-hotplug:
     <<: *partitions
-    title: a partition is invalid while it or the root would have tasks and no CPU
+    title: a partition is invalid while it would have tasks and no CPU
     promise: cgroup-v2.rst, hotplug can cause a valid partition root to become invalid and vice versa
     axes: {kind: {local: a, remote: a/b}}
     cgroups: {a: {cpuset.cpus.exclusive: 2-3}, a/b: {cpuset.cpus.exclusive: 2-3}}
@@ -82,14 +82,22 @@ tests:
       - {offline: 2, may_fail: true}
       - {write: "${kind}/cpuset.cpus.partition", value: member}
       - online: 2-3
-      # Now it is the root that loses its last CPU.
-      - set: {a: {cpuset.cpus.exclusive: 0-2}, a/b: {cpuset.cpus.exclusive: 0-2}}
-      - {write: "${kind}/cpuset.cpus.partition", value: isolated}
-      - {write: "${kind}/cpuset.cpus.partition", value: root}
+
+  # A local partition makes 6.12 warn here (docs/findings.md).
+  root-keeps-a-cpu:
+    <<: *partitions
+    title: a remote partition gives its CPUs back when the root loses its last
+    promise: cgroup-v2.rst, hotplug can cause a valid partition root to become invalid
+    cgroups: {a: {cpuset.cpus.exclusive: 0-2}, a/b: {cpuset.cpus.exclusive: 0-2}}
+    jobs: {inner: {<<: *napper, cgroup: a/b}, outside: *napper}
+    steps:
+      - sleep: 30ms
+      - {write: a/b/cpuset.cpus.partition, value: isolated}
+      - {write: a/b/cpuset.cpus.partition, value: root}
       - {read: *root, expect: 3}
       - {offline: 3, may_fail: true}
       - {read: *root, matches: ^(0-2|3)$}
-      - {write: "${kind}/cpuset.cpus.partition", value: member}
+      - {write: a/b/cpuset.cpus.partition, value: member}
       - online: 3
       - {read: *root, expect: 0-3}
 

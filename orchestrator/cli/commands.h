@@ -17,7 +17,7 @@ ExitStatus ExitStatusOf(Verdict verdict);
 
 // As typed. An empty text is an option that was not given.
 struct RunOptions {
-  std::vector<std::string> matrices, only, kernels;
+  std::vector<std::string> matrices, only, kernels, params;
   std::string mode = "auto", executor = "local", out, soak, connect;
   std::uint64_t seed = 1;
   int jobs = 0;  // 0: as many as fit.

@@ -112,6 +112,7 @@ class CommandLineParser {
     verb.add_option("-j,--jobs", run_.jobs, "Guests or compilers at a time (all that fit)")
         ->check(CLI::Range(1, 100000).description(""));
     Repeatable(verb, "--kernel", run_.kernels, "NAME=OTHER", "Build NAME as OTHER is built");
+    Repeatable(verb, "--param", run_.params, "NAME=VALUE", "Set a parameter of the tests");
     verb.add_flag("--no-sandbox", run_.no_sandbox, "Build unconfined; only for patches you trust");
   }
 

@@ -108,6 +108,8 @@ int ReviewCommand(const ReviewOptions& review, std::optional<int> scenarios,
   request.scenarios = scenarios.value_or(whole ? kScenariosInAReview : 0);
   if (review.thorough) testbed.checks = {"debug", "kasan"};
   if (options.matrices.empty()) {
+    if (testbed.mode.value_or(Mode::kVirtual) == Mode::kVirtual)
+      testbed.matrices.push_back(ShippedData("matrices") / "cost.yaml");
     if (!review.quick && !testbed.host.kvm_obstacle &&
         testbed.mode.value_or(Mode::kKvm) == Mode::kKvm) {
       testbed.matrices.push_back(ShippedData("matrices") / "performance.yaml");

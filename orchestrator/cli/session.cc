@@ -58,6 +58,12 @@ MatrixSettings MatrixSettingsOf(const RunOptions& options) {
           fmt::format("--kernel {}: expected NAME=OTHER, once for each NAME", InertLine(binding)));
     }
   }
+  for (const std::string& param : options.params) {
+    const std::size_t equals = param.find('=');
+    if (equals == std::string::npos)
+      throw InputError(fmt::format("--param {}: expected NAME=VALUE", InertLine(param)));
+    settings.params[param.substr(0, equals)] = param.substr(equals + 1);
+  }
   return settings;
 }
 

@@ -63,13 +63,10 @@ std::vector<Interpreted> ScenarioRunner::Boot(const BootPlan& plan) {
     try {
       const BootRecord boot =
           boots_.Obtain(plan, scenarios, std::get<Kernel>(kernels_[plan.kernel]), 1);
-      const fs::path folder = boots_.FolderOf(boot);
       // Traces are decoded only for what is reported.
       KernelLookup lookup = kernels_.LookupIn(plan.kernel);
       lookup.decode = std::identity();
-      std::vector<Interpreted> trials = Interpret(
-          plan, scenarios, {boot, ReadFile(folder / kConsoleFile), ReadFile(folder / kReportFile)},
-          lookup);
+      std::vector<Interpreted> trials = Interpret(plan, scenarios, boots_.OutputOf(boot), lookup);
       for (const Interpreted& one : trials) {
         if (!one.trial.metrics.contains("kernel.splats"))
           throw HostError(FaultOfKind(one.trial, {Fault::Kind::kHost})->title);

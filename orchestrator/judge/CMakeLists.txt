@@ -1,6 +1,6 @@
 kverdict_stage(judge
   SOURCES base_comparison.cc base_copies.cc blame.cc caveats.cc cell_verdict.cc checks.cc
-          criteria.cc criterion_comparison.cc discoveries.cc evidence.cc excuses.cc judge.cc
+          costs.cc criteria.cc criterion_comparison.cc discoveries.cc evidence.cc excuses.cc judge.cc
           observation.cc rates.cc run_comparison.cc same_fault.cc series_checks.cc
           sightings.cc statistics.cc stopping_rule.cc table.cc
   USES matrix results util)

@@ -8,6 +8,7 @@
 #include "judge/caveats.h"
 #include "judge/cell_verdict.h"
 #include "judge/checks.h"
+#include "judge/costs.h"
 #include "judge/discoveries.h"
 #include "judge/excuses.h"
 #include "judge/series_checks.h"
@@ -91,6 +92,7 @@ Judgement Judge(const Matrix& matrix, const Results& run) {
   if (run.plan.review) JudgeSeries(matrix, run, judgement);
   if (run.plan.explores) JudgeExploration(run, judgement);
   JudgeCoverage(run, judgement);
+  judgement.costs = CompareCosts(matrix, evidence);
   judgement.verdict = Overall(judgement.cells);
   const bool whole =
       run.complete && wanted.empty() && lost == 0 && (!run.plan.review || run.series.done);
@@ -102,6 +104,7 @@ std::vector<WantedTrial> JudgeInPlace(const Matrix& matrix, Results& run) {
   Judgement judgement = Judge(matrix, run);
   run.verdict = judgement.verdict;
   run.cells = std::move(judgement.cells);
+  run.costs = std::move(judgement.costs);
   run.caveats = std::move(judgement.caveats);
   return std::move(judgement.wanted);
 }

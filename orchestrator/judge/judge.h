@@ -28,6 +28,7 @@ struct Judgement {
   Verdict verdict = Verdict::kInconclusive;
   std::vector<CellResult> cells;  // None that still wants trials passes.
   std::vector<std::string> caveats;
+  std::vector<Cost> costs;
   std::vector<WantedTrial> wanted;
 };
 

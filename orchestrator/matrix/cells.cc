@@ -80,6 +80,9 @@ Topology ReadTopology(const Value& value, int vcpus) {
 Machine ReadMachine(const Value& body) {
   constexpr int kMostVcpus = 64;  // NR_CPUS in the shipped flavours.
   Machine machine;
+  const Fields test(body, "a test", TestKeys());
+  machine.shape.counted =
+      test["cost"] && (!test["cost"]->is(Node::Kind::kScalar) || test.Flag("cost"));
   const NodePtr guest = FindField(body.node(), "guest");
   if (!guest) return machine;
   const Fields fields(
@@ -147,6 +150,11 @@ class CellReader {
     if (const auto tags = test["tags"]) cell_.tags = tags->Texts();
     if (const auto needs = test["needs"]) {
       cell_.modes = ReadModes(Fields(*needs, "'needs'", {"mode", "files", "programs"})["mode"]);
+    }
+    if (std::ranges::any_of(cell_.arms, [](auto& arm) { return arm.machine.shape.counted; })) {
+      if (!cell_.modes.empty() && std::ranges::count(cell_.modes, Mode::kVirtual) == 0)
+        test.Need("needs").Fail("'cost' is counted only in the mode virtual");
+      cell_.modes = {Mode::kVirtual};
     }
     if (const auto splats = test["splats"]) ReadSplats(*splats);
     for (const Value& item : test.Items("given")) ReadCriterion(item, true);
@@ -349,6 +357,10 @@ std::vector<Cell> ExpandTest(const TestEntry& test,
       cell.id += fmt::format("/{}={}", axis.name, label);
       cell.axes[axis.name] = label;
       variables[axis.name] = value;
+    }
+    for (const auto& [name, value] : settings.params) {
+      const NodePtr params = FindField(test.body, "params");
+      if (params && FindField(params, name)) variables.emplace(name, MakeScalar(value, test.where));
     }
     const ScopePtr scope = Nest({}, std::move(variables), usage.expansion);
     Value(test.body, scope).Use(cell.id.size() / 8);

@@ -53,6 +53,14 @@ Matrix LoadMatrix(const std::vector<std::filesystem::path>& files, const MatrixS
                                              "the limit of {}",
                                              cells, kMostCells));
   }
+  for (const auto& entry : settings.params) {
+    const auto has_it = [&](const TestEntry& test) {
+      const NodePtr params = FindField(test.body, "params");
+      return params && FindField(params, entry.first);
+    };
+    if (std::ranges::none_of(document.tests, has_it))
+      throw InputError(fmt::format("--param: no test has '{}'", InertLine(entry.first)));
+  }
   MatrixUsage usage;
   for (const TestEntry& test : document.tests) {
     std::ranges::move(ExpandTest(test, matrix.kernels, settings, usage),

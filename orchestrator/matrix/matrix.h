@@ -112,6 +112,7 @@ struct MatrixSettings {
   std::function<std::optional<std::string>(const Source&, const std::filesystem::path&)>
       read_source;
   SourceAnswers source_answers;  // Those of a stored run, whose source may have moved on.
+  std::map<std::string, std::string> params;  // In place of the tests' own.
 };
 
 // Several files count as one that includes them. Throws InputError.

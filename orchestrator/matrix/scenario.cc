@@ -55,6 +55,51 @@ Catalog ReadProbes(ScenarioDraft& draft, const Fields& test) {
   return metrics;
 }
 
+std::vector<std::string> ReadFunctions(const Fields& fields, const char* key, std::size_t most) {
+  std::vector<std::string> functions;
+  for (const Value& function : fields.Items(key)) {
+    static const RE2 kSymbol(R"([\w.]{1,200})");
+    if (!RE2::FullMatch(function.Text(), kSymbol)) function.Fail("expected a function's name");
+    if (functions.size() == most)
+      function.Fail(fmt::format("more than the limit of {} functions", most));
+    functions.push_back(function.Text());
+  }
+  return functions;
+}
+
+// Once the other metrics are listed, if they are.
+void ReadCost(ScenarioDraft& draft, const Value& value) {
+  constexpr std::size_t kMostFunctions = 100;
+  ClaimOwner(draft, value, "cost");
+  CostReading& cost = draft.scenario.cost.emplace();
+  guest::Trial& trial = draft.scenario.trial;
+  trial.count_from = guest::kBeginMark;
+  trial.count_to = guest::kEndMark;
+  if (!value.is(Node::Kind::kScalar)) {
+    const Fields fields(value, "'cost'", {"window", "in", "except", "per", "per_call"});
+    cost = {fields.Text("window"), ReadFunctions(fields, "in", kMostFunctions),
+            ReadFunctions(fields, "except", kMostFunctions), fields.Text("per"),
+            ReadFunctions(fields, "per_call", kMostFunctions)};
+    const std::vector<std::string>& windows = draft.scenario.windows;
+    if (!cost.window.empty()) {
+      if (std::ranges::count(windows, cost.window) == 0) {
+        fields.Need("window").Fail(fmt::format("unknown window '{}'", cost.window),
+                                   DidYouMean(cost.window, windows));
+      }
+      trial.count_from = BeginOf(cost.window);
+      const auto ends = [&](const guest::Step& step) { return step.text == EndOf(cost.window); };
+      if (std::ranges::any_of(trial.steps, ends)) trial.count_to = EndOf(cost.window);
+    }
+    if (!cost.per.empty() && !cost.per_call.empty())
+      fields.Need("per").Fail("give 'per' or 'per_call', not both");
+    if (!cost.per.empty() && draft.purpose != ReadFor::kRunning &&
+        !draft.catalog.contains(cost.per)) {
+      fields.Need("per").Fail(fmt::format("unknown metric '{}'", cost.per));
+    }
+  }
+  for (const std::string_view count : kCostCounts) draft.catalog[CostMetric(count)] = Unit::kNumber;
+}
+
 guest::Stalls ReadStalls(const Value& value) {
   constexpr std::size_t kMostFunctions = 8;  // As in auditor/blocks.c.
   const Fields fields(value, "'stalls'", {"in", "one_in", "for"});
@@ -62,13 +107,7 @@ guest::Stalls ReadStalls(const Value& value) {
                        .duration = fields.Need("for").Duration()};
   if (stalls.duration < 1us || stalls.duration > 10ms)
     fields.Need("for").Fail("a stall takes from 1us to 10ms");
-  for (const Value& function : fields.Items("in")) {
-    static const RE2 kSymbol(R"([\w.]{1,200})");
-    if (!RE2::FullMatch(function.Text(), kSymbol)) function.Fail("expected a function's name");
-    if (stalls.functions.size() == kMostFunctions)
-      function.Fail(fmt::format("more than the limit of {} functions", kMostFunctions));
-    stalls.functions.push_back(function.Text());
-  }
+  stalls.functions = ReadFunctions(fields, "in", kMostFunctions);
   return stalls;
 }
 
@@ -108,8 +147,9 @@ void CheckManualJobs(const ScenarioDraft& draft) {
 
 const std::vector<std::string>& ArmKeys() {
   static const std::vector<std::string> kKeys = {
-      "kernel",  "guest", "params", "random", "sysctls", "sched_features", "debugfs",   "files",
-      "cgroups", "jobs",  "probes", "steps",  "sample",  "timeout",        "artifacts", "stalls"};
+      "kernel",  "guest",   "params",    "random", "sysctls", "sched_features",
+      "debugfs", "files",   "cgroups",   "jobs",   "probes",  "steps",
+      "sample",  "timeout", "artifacts", "stalls", "cost"};
   return kKeys;
 }
 
@@ -280,6 +320,7 @@ ScenarioDraft ReadScenario(const Script& script, const Machine& machine, std::ui
   // One seed's choices may well leave out the step that starts a job.
   if (purpose == ReadFor::kChecking && !fixed_seed) CheckManualJobs(draft);
   if (purpose != ReadFor::kRunning) ListMetrics(draft, probes);
+  if (machine.shape.counted) ReadCost(draft, test.Need("cost"));
   draft.values_read = limit->used;
   return draft;
 }

@@ -54,6 +54,14 @@ struct ProbeReading {
   bool operator==(const ProbeReading&) const = default;
 };
 
+struct CostReading {
+  std::string window;                   // Empty for the whole trial.
+  std::vector<std::string> in, except;  // Kernel functions, with all that they call.
+  // What the counts are divided by: a metric, or else how often these functions were called.
+  std::string per;
+  std::vector<std::string> per_call;
+};
+
 struct Scenario {
   guest::Trial trial;
   Payload payload;
@@ -61,6 +69,7 @@ struct Scenario {
   std::vector<JobReading> jobs;
   std::vector<StepReading> steps;
   std::vector<ProbeReading> probes;
+  std::optional<CostReading> cost;
   std::vector<std::string> windows;
   guest::Nanos estimate{};  // Of guest time.
   bool random = false;      // The matrix draws something from the seed.

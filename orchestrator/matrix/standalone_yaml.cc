@@ -103,6 +103,15 @@ class ScenarioWriter {
                                 .Add("one_in", std::to_string(stalls->one_in))
                                 .Add("for", DurationText(stalls->duration)));
     }
+    if (const auto& cost = scenario_.cost) {
+      test.Add("cost", MapBuilder()
+                           .AddAny("window", cost->window)
+                           .AddAny("in", cost->in)
+                           .AddAny("except", cost->except)
+                           .AddAny("per", cost->per)
+                           .AddAny("per_call", cost->per_call)
+                           .Build());
+    }
     for (const auto& [name, path] : trial_.artifacts) artifacts.Add(name, path);
     test.AddAny("files", files)
         .AddAny("cgroups", cgroups)

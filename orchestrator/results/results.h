@@ -144,6 +144,24 @@ struct BootRecord {
   std::vector<std::string> trials;  // Those that began in it.
 };
 
+// A function or a variable, and its part in a change of cost.
+struct CostCause {
+  std::string name;
+  double change = 0;
+  std::string place, text;  // Of the function's line that changed most.
+};
+
+struct CostBlame {
+  std::string cell, count;
+  std::vector<CostCause> functions, variables;
+};
+
+// In bytes.
+struct Size {
+  std::string name;
+  std::int64_t base = 0, subject = 0;
+};
+
 // What a review finds without booting.
 struct SeriesChecks {
   struct BrokenBuild {
@@ -160,6 +178,8 @@ struct SeriesChecks {
       bisection;  // A failed cell, and what was found of its first bad patch.
   int lines = 0;  // Changed lines that have instructions, in the files whose blocks are counted.
   std::vector<std::string> unreached;  // Those of them that never ran, as "FILE:LINE".
+  std::vector<CostBlame> cost_blames;
+  std::vector<Size> sizes;
 };
 
 // A fault that exploring met.
@@ -227,6 +247,7 @@ struct PlanRecord {
   // The checks that the verb adds to every cell. Unset in a run from before there were any.
   std::optional<std::vector<std::string>> checks;
   bool explores = false;
+  std::map<std::string, std::string> params;  // From --param.
 };
 
 // ---- What was concluded ----
@@ -316,6 +337,14 @@ struct CellResult {
   std::string witness;  // The trial to replay to see the failure.
 };
 
+// One count of one cell, for one operation.
+struct Cost {
+  std::string cell, count;
+  double base = 0, subject = 0;
+  double resolution = 0;  // A smaller difference cannot be told from noise.
+  bool changed = false;
+};
+
 struct PatchRecord {
   std::string subject, author, message_id, digest;
 };
@@ -355,6 +384,7 @@ struct Results {
   SeriesChecks series;
   Exploration exploration;
   std::vector<KernelRecord> kernels;
+  std::vector<Cost> costs;
   std::vector<CellResult> cells;
   std::vector<Trial> trials;
   std::vector<BootRecord> boots;

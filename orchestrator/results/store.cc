@@ -68,9 +68,13 @@ KVERDICT_JSON(TrialDetail, curves, histograms, events, jobs, artifacts)
 KVERDICT_JSON(PinRecord, thread, cpus, waited_seconds)
 KVERDICT_JSON(BootRecord, id, kernel, mode, end, reused, wall_seconds, cpu_seconds, disturbance,
               pins, cmdline, hypervisor, trials)
+KVERDICT_JSON(CostCause, name, change, place, text)
+KVERDICT_JSON(CostBlame, cell, count, functions, variables)
+KVERDICT_JSON(Size, name, base, subject)
+KVERDICT_JSON(Cost, cell, count, base, subject, resolution, changed)
 KVERDICT_JSON(SeriesChecks::BrokenBuild, patch, fault)
 KVERDICT_JSON(SeriesChecks, done, broken_build, changes, uncompiled, first_uncompiled,
-              bisected_cell, bisection, lines, unreached)
+              bisected_cell, bisection, lines, unreached, cost_blames, sizes)
 KVERDICT_JSON(Discovery, name, fault, scenarios, steps, vcpus, repeats, on_base, with, without)
 KVERDICT_JSON(Exploration, done, compared, scenarios, blocks, trouble, unaudited, findings)
 KVERDICT_JSON(Excuse, kind, test, kernel, reason, expires)
@@ -78,7 +82,7 @@ KVERDICT_JSON(Source, kind, path, name)
 KVERDICT_JSON(WrittenKernel, source, patches, config, make, control)
 KVERDICT_JSON(PlanRecord, matrices, prefer, source, source_answers, own_subject, moved_kernels,
               kernels, review, tests_rates, excuses, obstacles, unbuildable, caveats, checks,
-              explores)
+              explores, params)
 
 static void to_json(json& out, const Estimate& one) {
   out = {{"n", one.n},
@@ -111,7 +115,7 @@ KVERDICT_JSON(Provenance, version, command, directory, matrix, seed, only, rebou
               seconds, host_cpu, host_cpus)
 // Without its long lists, which are written and read an element at a time to bound memory.
 KVERDICT_JSON(Results, verdict, complete, title, message_id, caveats, notes, provenance, plan,
-              series, exploration, kernels)
+              series, exploration, kernels, costs)
 
 namespace {
 

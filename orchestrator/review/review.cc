@@ -7,9 +7,11 @@
 #include "explore/findings.h"
 #include "kernel/apply.h"
 #include "kernel/inspect.h"
+#include "kernel/sizes.h"
 #include "results/store.h"
 #include "review/baseline.h"
 #include "review/bisect.h"
+#include "review/cost_blame.h"
 #include "review/coverage.h"
 #include "review/exploring.h"
 #include "review/series_kernels.h"
@@ -51,6 +53,7 @@ class Reviewer {
       Save(results);
       if (each_builds || (kernels_.size() > 1 && Builds(kernels_.size()))) {
         std::optional<ChangeCoverage> coverage = Cover(Inspect(results), results);
+        if (!results.costs.empty()) ExplainCosts(results);
         if (results.verdict != Verdict::kFail && request_.scenarios > 0)
           ExploreSeries(coverage, results);
         if (coverage) coverage->Record(results.series);
@@ -174,6 +177,20 @@ class Reviewer {
         changes);
     coverage.Add(results, kExploredSubject, testbed_.run.out);
     return coverage;
+  }
+
+  void ExplainCosts(Results& results) const {
+    Step("looking at what it costs");
+    const BuildSettings& build = testbed_.run.build;
+    const Recipe without = kernels_.RecipeAt(0), with = kernels_.RecipeAt(kernels_.size());
+    const Kernel base = std::get<Kernel>(BuildKernel(without, build));
+    const Kernel subject = std::get<Kernel>(BuildKernel(with, build));
+    results.series.cost_blames = BlameCosts(results, base, subject, testbed_.run.out);
+    if (!build.sandbox) return;
+    const auto before = SchedulerSizes(base, without, build);
+    for (const auto& [name, bytes] : SchedulerSizes(subject, with, build)) {
+      if (before.contains(name)) results.series.sizes.push_back({name, before.at(name), bytes});
+    }
   }
 
   void ExploreSeries(std::optional<ChangeCoverage>& coverage, Results& results) const {

@@ -49,6 +49,7 @@ Plan PlanOn(const Testbed& testbed, Matrix matrix, std::map<std::string, Written
   for (const fs::path& file : testbed.matrices)
     record.matrices.push_back(fs::absolute(file).lexically_normal());
   record.prefer = testbed.matrix.prefer;
+  record.params = testbed.matrix.params;
   record.source = testbed.matrix.source;
   record.kernels = std::move(written);
   std::ranges::copy(testbed.waivers, std::back_inserter(record.excuses));

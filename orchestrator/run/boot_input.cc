@@ -24,6 +24,7 @@ nlohmann::json ShapeJson(const GuestShape& shape) {
   }
   // Stored runs have digests of shapes from before there was a choice.
   if (shape.architecture != Architecture::kX86) json["architecture"] = shape.architecture;
+  if (shape.counted) json["counted"] = true;
   return json;
 }
 
@@ -64,6 +65,7 @@ BootInput LoadBootInput(const fs::path& folder) try {
       Mode(mode - kModeNames.begin()),
       json.at("seed")};
   input.shape.architecture = shape.value("architecture", Architecture::kX86);
+  input.shape.counted = shape.value("counted", false);
   if (shape.contains("topology")) {
     input.shape.topology = {shape["topology"].at(0), shape["topology"].at(1),
                             shape["topology"].at(2)};

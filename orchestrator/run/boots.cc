@@ -20,8 +20,11 @@ constexpr const char* kBootFile = "boot.json";
 constexpr const char* kSealFile = "seal";
 
 std::string SealOf(const fs::path& folder) {
-  return Sha256OfParts({Sha256OfFile(folder / kConsoleFile), Sha256OfFile(folder / kReportFile),
-                        Sha256OfFile(folder / kBootFile)});
+  std::vector<std::string> digests;
+  for (const char* name : {kConsoleFile, kReportFile, kBootFile, kCountsFile}) {
+    if (fs::exists(folder / name)) digests.push_back(Sha256OfFile(folder / name));
+  }
+  return Sha256OfParts(digests);
 }
 
 // Unset if it is absent or damaged.
@@ -34,8 +37,8 @@ std::optional<BootRecord> OpenBoot(const fs::path& folder) {
 }
 
 void CopyOutput(const fs::path& from, const fs::path& to) {
-  for (const char* name : {kConsoleFile, kReportFile}) {
-    WriteFileAtomically(to / name, ReadFile(from / name));
+  for (const char* name : {kConsoleFile, kReportFile, kCountsFile}) {
+    if (fs::exists(from / name)) WriteFileAtomically(to / name, ReadFile(from / name));
   }
 }
 
@@ -105,6 +108,12 @@ std::string Boots::PayloadFor(const std::vector<Scenario>& scenarios, const Kern
   const std::string name = Sha256OfFile(work.path() / "archive").substr(0, 32) + ".cpio";
   fs::rename(work.path() / "archive", settings_.run / "payloads" / name);
   return payloads_[contents] = name;
+}
+
+BootOutput Boots::OutputOf(const BootRecord& boot) const {
+  const fs::path folder = settings_.run / "boots" / boot.id;
+  return {boot, ReadFile(folder / kConsoleFile), ReadFile(folder / kReportFile),
+          fs::exists(folder / kCountsFile) ? ReadFile(folder / kCountsFile) : ""};
 }
 
 BootRecord Boots::Execute(const BootInput& input, const Kernel& kernel, const BootPlan& plan,

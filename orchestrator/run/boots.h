@@ -8,7 +8,7 @@
 #include "results/results.h"
 #include "run/boot_input.h"
 #include "run/events.h"
-#include "run/packing.h"
+#include "run/interpret.h"
 
 namespace kverdict {
 
@@ -30,9 +30,7 @@ class Boots {
   BootRecord Obtain(const BootPlan& plan, const std::vector<Scenario>& scenarios,
                     const Kernel& kernel, int attempt);
 
-  std::filesystem::path FolderOf(const BootRecord& boot) const {
-    return settings_.run / "boots" / boot.id;
-  }
+  BootOutput OutputOf(const BootRecord& boot) const;
 
  private:
   std::string PayloadFor(const std::vector<Scenario>& scenarios, const Kernel& kernel);

@@ -210,8 +210,7 @@ class Engine {
   bool Attempt(const BootPlan& plan, const std::vector<Scenario>& scenarios, int attempt) {
     const BootRecord boot =
         boots_.Obtain(plan, scenarios, std::get<Kernel>(kernels_[plan.kernel]), attempt);
-    const fs::path folder = boots_.FolderOf(boot);
-    const BootOutput output{boot, ReadFile(folder / kConsoleFile), ReadFile(folder / kReportFile)};
+    const BootOutput output = boots_.OutputOf(boot);
     std::vector<Interpreted> trials =
         Interpret(plan, scenarios, output, kernels_.LookupIn(plan.kernel));
     const std::optional<Disturbance> disturbance = NoteDisturbance(output, trials);

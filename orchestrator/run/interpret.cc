@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cpusets/check.h"
+#include "run/cost_reading.h"
 #include "run/reading.h"
 #include "util/text.h"
 #include "vm/console.h"
@@ -164,6 +165,8 @@ class BootReader {
       return out;
     } else if (index < report_.trials.size()) {
       ReadResult(scenarios_[index], report_.trials[index], plan_.trials[index], out);
+      if (const auto& cost = scenarios_[index].cost)
+        out.artifacts.merge(ReadCost(*cost, output_.counts, kernel_.symbols(), trial));
     }
     const bool crashed = crash_ && (Struck(index) || !reached);
     ReadSplats(index, crashed, trial);

@@ -10,6 +10,7 @@ namespace kverdict {
 struct BootOutput {
   BootRecord record;
   std::string console, report;
+  std::string counts;  // Of a guest that is counted.
 };
 
 // Of a trial on an audited kernel: guest::Audit::blocks. No matrix can give an artifact this name.

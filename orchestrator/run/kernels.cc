@@ -78,7 +78,16 @@ KernelLookup Kernels::LookupIn(const std::string& name) {
   return {std::bind_front(&Kernels::Decode, this, name),
           [&kernel = std::get<Kernel>(built_.at(name))](const std::string& file) {
             return SourceFile(kernel, file);
-          }};
+          },
+          std::bind_front(&Kernels::SymbolsOf, this, name)};
+}
+
+const SymbolTable& Kernels::SymbolsOf(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  const Kernel& kernel = std::get<Kernel>(built_.at(name));
+  if (!symbols_.contains(name))
+    symbols_.emplace(name, kernel.symbols ? FunctionsOf(kernel) : Functions());
+  return symbols_.at(name);
 }
 
 std::string Kernels::Decode(const std::string& name, const std::string& excerpt) {

@@ -39,6 +39,7 @@ class Kernels {
  private:
   // Remembers its answers, since reading a kernel's line numbers takes seconds.
   std::string Decode(const std::string& name, const std::string& excerpt);
+  const SymbolTable& SymbolsOf(const std::string& name);
 
   const Plan& plan_;
   BuildSettings settings_;
@@ -47,6 +48,7 @@ class Kernels {
   std::map<std::string, std::future<std::variant<Kernel, BuildFailure>>> started_;
   std::mutex mutex_;
   std::map<std::pair<std::string, std::string>, std::string> decoded_;
+  std::map<std::string, SymbolTable> symbols_;
 };
 
 }  // namespace kverdict

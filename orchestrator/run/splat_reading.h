@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "kernel/symbols.h"
 #include "results/results.h"
 #include "vm/console.h"
 
@@ -11,6 +12,7 @@ namespace kverdict {
 struct KernelLookup {
   std::function<std::string(const std::string& excerpt)> decode;  // Adds file and line to a trace.
   std::function<std::optional<std::string>(const std::string& file)> source;
+  std::function<const SymbolTable&()> symbols;
 };
 
 Fault ReadSplat(const Splat& splat, const KernelLookup& kernel);

@@ -109,6 +109,7 @@ Matrix MatrixOf(Results& stored, std::vector<fs::path> files, MatrixSettings set
   if (settings.only.empty()) settings.only = stored.provenance.only;
   settings.rebound = stored.provenance.rebound;
   settings.prefer = settings.only.empty() ? plan.prefer : "";
+  settings.params = plan.params;
   settings.source = plan.source;
   settings.source_answers = plan.source_answers;
   Matrix matrix = LoadAsItRan(files, settings, plan);

@@ -44,6 +44,7 @@ struct GuestShape {
   std::vector<std::string> cmdline;  // Follows our own boot arguments, so it overrides them.
   std::optional<Topology> topology;  // Unset: one cache, or in kvm what the host cores have.
   Architecture architecture = Architecture::kX86;
+  bool counted = false;  // QEMU counts what its kernel does. Only in virtual time.
 
   bool operator==(const GuestShape&) const = default;
 };

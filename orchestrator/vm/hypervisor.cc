@@ -95,6 +95,7 @@ std::vector<Fd> OpenPreloads(const Qemu& qemu, const BootRequest& request) {
 // What we and a running QEMU exchange.
 struct Channels {
   Port console, results;
+  std::optional<Port> counts;
   std::optional<Terminal> terminal;
   LivenessReader liveness;
 };
@@ -119,6 +120,7 @@ BootEnd Supervise(const BootRequest& request, Domain& domain, Channels& channels
       request.on_console(ReadFile(request.output / kConsoleFile));
     }
     if (channels.terminal) channels.terminal->Relay(results);
+    if (channels.counts) channels.counts->Drain();  // Counts past the limit are withheld.
 
     if (channels.console.flooded() || channels.results.flooded()) return BootEnd::kFlooded;
     if (end) return *end;
@@ -147,7 +149,9 @@ class Libvirt final : public Hypervisor {
     unsigned long libvirt_version = 0;
     virGetVersion(&libvirt_version, nullptr, nullptr);
     const Placement anywhere{.topology = shape.topology.value_or(Topology{})};
-    return Sha256OfParts({QemuFor(shape).digest, std::to_string(libvirt_version),
+    const Qemu& qemu = QemuFor(shape);
+    return Sha256OfParts({qemu.digest + (shape.counted ? Sha256OfFile(qemu.counter) : ""),
+                          std::to_string(libvirt_version),
                           DomainXml({.shape = shape, .mode = mode}, anywhere, {})});
   }
 
@@ -171,6 +175,11 @@ class Libvirt final : public Hypervisor {
                       .results = {request.output / kReportFile, kResultsLimit}};
     host.console = channels.console.inlet();
     host.results = channels.results.inlet();
+    const Fd counter = request.shape.counted ? OpenForQemu(qemu.counter) : Fd();
+    if (counter) {
+      host.counter = PathOf(counter);
+      host.counts = channels.counts.emplace(request.output / kCountsFile, kResultsLimit).inlet();
+    }
     if (request.interactive) host.keyboard = channels.terminal.emplace(request.answer).device();
     // By descriptor, since a file's name may hold bytes that XML cannot.
     BootRequest opened = request;

@@ -17,6 +17,7 @@ namespace kverdict {
 
 inline constexpr const char* kConsoleFile = "console.log";
 inline constexpr const char* kReportFile = "results.jsonl";
+inline constexpr const char* kCountsFile = "counts.txt";  // Only of a guest that is counted.
 
 struct BootRequest {
   std::filesystem::path kernel;  // A PVH vmlinux or a bzImage.

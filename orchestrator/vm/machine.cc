@@ -144,6 +144,10 @@ void AddQemuOptions(pugi::xml_node domain, const BootRequest& request, const Top
         fmt::format("filter-buffer,id=turn,netdev=turns,interval={}", timing.turn.count()));
     for (const std::string& vcpu : VcpusWithSpares(request.shape, topology)) add("-device", vcpu);
   }
+  if (request.shape.counted) {
+    add("-plugin",
+        fmt::format("file={},out={}", OptionValue(host.counter), OptionValue(host.counts)));
+  }
   if (request.gdb_socket) {
     add("-chardev", "socket,id=gdb,server=on,wait=off,path=" +
                         OptionValue(std::filesystem::absolute(*request.gdb_socket)));

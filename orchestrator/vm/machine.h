@@ -19,6 +19,7 @@ struct HostResources {
   std::filesystem::path console, results;         // Files that QEMU writes the serial ports to.
   std::optional<std::filesystem::path> keyboard;  // A file that it reads the console's input from.
   std::optional<std::filesystem::path> liveness;  // A file that it writes a LivenessPage to.
+  std::filesystem::path counter, counts;          // The plugin that counts, and its output.
   std::vector<std::string> preload;               // Libraries that it loads first.
   std::string owner;  // "+uid:+gid", where a daemon would run QEMU as someone else.
 };

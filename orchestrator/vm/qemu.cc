@@ -20,7 +20,8 @@ Qemu ProbeQemu(Architecture architecture) {
   const fs::path libraries = MainLoopLockLibrary().parent_path();
   Qemu qemu{.program = fs::absolute(*program),
             .main_loop_lock = MainLoopLockLibrary(),
-            .liveness_export = libraries / "liveness_export.so"};
+            .liveness_export = libraries / "liveness_export.so",
+            .counter = libraries / "counter.so"};
 
   // By descriptor, since LD_PRELOAD cannot hold a path with a space.
   const fs::path whole_turns = libraries / "whole_turns.so";

@@ -1,0 +1,160 @@
+#include "run/cost_reading.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "results/profile.h"
+#include "util/text.h"
+
+namespace kverdict {
+namespace {
+
+bool IsListed(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::count(names, name) > 0;
+}
+
+// A chain of calls, and whether what runs under it is counted.
+struct Stack {
+  std::string folded, last;
+  bool counted = false, spinning = false;
+};
+
+class CountsReader {
+ public:
+  CountsReader(const CostReading& reading, const SymbolTable& symbols)
+      : reading_(reading), symbols_(symbols), frames_{{0, {.counted = reading.in.empty()}}} {}
+
+  // False unless it is whole.
+  bool Read(std::istream& text) {
+    for (std::string kind; text >> kind && kind != "end";) {
+      if (kind == "percpu") {
+        text >> std::hex >> per_cpu_offsets_.emplace_back();
+      } else if (kind == "frame") {
+        ReadFrame(text);
+      } else if (kind == "run") {
+        ReadRun(text);
+      } else if (kind == "move") {
+        ReadMove(text);
+      } else {
+        return false;
+      }
+    }
+    return !text.fail();
+  }
+
+  Profile profile;
+  std::map<std::string, double> stacks;
+  double spinning = 0, irqs_off = 0, calls = 0;
+
+ private:
+  // The innermost function that is named decides.
+  Stack Entered(Stack stack, std::uint64_t address) const {
+    const std::string function = symbols_.FunctionAt(address);
+    if (function == stack.last) return stack;
+    stack.folded += (stack.folded.empty() ? "" : ";") + function;
+    stack.last = function;
+    stack.counted =
+        (stack.counted || IsListed(reading_.in, function)) && !IsListed(reading_.except, function);
+    stack.spinning |= function.ends_with("lock_slowpath");
+    return stack;
+  }
+
+  void ReadFrame(std::istream& text) {
+    unsigned id = 0, parent = 0;
+    std::uint64_t call_site = 0, target = 0;
+    text >> std::dec >> id >> parent >> std::hex >> call_site >> target;
+    frames_[id] = Entered(Entered(frames_[parent], call_site), target);
+  }
+
+  Stack ReadPlace(std::istream& text, std::uint64_t& address) {
+    unsigned frame = 0;
+    text >> std::dec >> frame >> std::hex >> address;
+    return Entered(frames_[frame], address);
+  }
+
+  void ReadRun(std::istream& text) {
+    std::uint64_t address = 0;
+    const Stack stack = ReadPlace(text, address);
+    std::string lengths;
+    double times = 0, spins = 0, atomics = 0, lines = 0, ipis = 0, stretch = 0;
+    text >> lengths >> times >> spins >> atomics >> lines >> ipis >> stretch;
+    if (!text) return;
+    if (IsListed(reading_.per_call, stack.last) && symbols_.IsEntry(address)) calls += times;
+    if (!stack.counted) return;
+    if (stack.spinning) spins = times;
+    spinning += spins * double(lengths.size());
+    if (stack.spinning) return;
+    irqs_off = std::max(irqs_off, stretch);
+    stacks[stack.folded] += (times - spins) * double(lengths.size());
+    std::uint64_t last = address;
+    for (const char length : lengths) {
+      profile.code["instructions"][last = address] += times - spins;
+      address += length - (length <= '9' ? '0' : 'a' - 10);
+    }
+    for (const auto& [count, amount] :
+         {std::pair("atomics", atomics), std::pair("lines", lines), std::pair("ipis", ipis)}) {
+      if (amount > 0) profile.code[count][last] += amount;
+    }
+  }
+
+  void ReadMove(std::istream& text) {
+    std::uint64_t address = 0, data = 0;
+    const Stack stack = ReadPlace(text, address);
+    double times = 0;
+    text >> data >> times;
+    if (!stack.counted || stack.spinning) return;
+    profile.code["line_moves"][address] += times;
+    profile.variables[symbols_.VariableAt(data, per_cpu_offsets_)] += times;
+  }
+
+  const CostReading& reading_;
+  const SymbolTable& symbols_;
+  std::map<unsigned, Stack> frames_;
+  std::vector<std::uint64_t> per_cpu_offsets_;
+};
+
+}  // namespace
+
+std::map<std::string, std::string> ReadCost(const CostReading& reading, std::string_view counts,
+                                            const SymbolTable& symbols, Trial& trial) {
+  const auto withhold = [&](const std::string& reason) {
+    for (const std::string_view count : kCostCounts) trial.withheld[CostMetric(count)] = reason;
+    return std::map<std::string, std::string>();
+  };
+  const std::string heading = fmt::format("trial {}\n", trial.position);
+  const std::size_t start = counts.find(heading);
+  if (start == std::string_view::npos) return withhold("nothing was counted");
+  counts.remove_prefix(start + heading.size());
+  std::istringstream text(std::string(counts.substr(0, counts.find("\ntrial "))));
+  CountsReader reader(reading, symbols);
+  if (!reader.Read(text)) return withhold("the counts were cut short");
+  if (reader.stacks.empty())
+    return withhold(fmt::format("no function named {} ran", fmt::join(reading.in, " or ")));
+
+  double operations = 1;
+  if (!reading.per_call.empty()) operations = reader.calls;
+  if (!reading.per.empty())
+    operations = trial.metrics.contains(reading.per) ? trial.metrics.at(reading.per) : 0;
+  if (operations <= 0) {
+    return withhold(reading.per.empty() ? fmt::format("no function named {} was called",
+                                                      fmt::join(reading.per_call, " or "))
+                                        : reading.per + " is not above zero");
+  }
+  for (const std::string_view count : kCostCounts) trial.metrics[CostMetric(count)] = 0;
+  for (auto& [count, amounts] : reader.profile.code) {
+    for (auto& entry : amounts) trial.metrics[CostMetric(count)] += entry.second /= operations;
+  }
+  for (auto& entry : reader.profile.variables) entry.second /= operations;
+  trial.metrics[CostMetric("spinning")] = reader.spinning / operations;
+  trial.metrics[CostMetric("irqs_off")] = reader.irqs_off;
+  std::string folded;
+  for (const auto& [stack, instructions] : reader.stacks)
+    folded +=
+        fmt::format("{} {}\n", stack, std::llround(kFoldedOperations * instructions / operations));
+  return {{kProfileArtifact, EncodeProfile(reader.profile)}, {kStacksArtifact, folded}};
+}
+
+}  // namespace kverdict

@@ -1,0 +1,423 @@
+// A plugin for QEMU that counts what an x86 guest's kernel does between two markers. It does not
+// move the guest's clock. All vCPUs must run on one thread, as they do in virtual time.
+//
+// For each counted trial it writes these lines, with addresses in hex:
+//
+//   trial INDEX
+//   percpu OFFSET                         from a per-CPU symbol to one CPU's copy
+//   frame ID PARENT CALL_SITE TARGET      frame 0 is a system call's or an interrupt's entry
+//   run FRAME ADDRESS LENGTHS TIMES SPINNING ATOMICS LINES IPIS IRQS_OFF
+//   move FRAME ADDRESS DATA TIMES
+//   end
+//
+// A run is instructions in a row that ran equally often. LENGTHS has a hex digit for each, and the
+// atomic operations and IPIs are those of the last.
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "guest/count_markers.h"
+
+// The part of QEMU's interface that is the same from 7.2 to 10. Debian ships no header for it.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+using PluginId = std::uint64_t;
+void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, void (*)(PluginId, void* block));
+std::size_t qemu_plugin_tb_n_insns(const void* block);
+void* qemu_plugin_tb_get_insn(const void* block, std::size_t index);
+std::uint64_t qemu_plugin_insn_vaddr(const void* instruction);
+void* qemu_plugin_insn_haddr(const void* instruction);
+std::size_t qemu_plugin_insn_size(const void* instruction);
+void qemu_plugin_register_vcpu_insn_exec_cb(void* instruction, void (*)(unsigned vcpu, void*),
+                                            int flags, void*);
+void qemu_plugin_register_vcpu_mem_cb(void* instruction,
+                                      void (*)(unsigned vcpu, std::uint32_t access,
+                                               std::uint64_t address, void*),
+                                      int flags, int accesses, void*);
+bool qemu_plugin_mem_is_store(std::uint32_t access);
+void qemu_plugin_reset(PluginId, void (*)(PluginId));
+
+// QEMU refuses a version that is too new or too old. That function came with version 2.
+int qemu_plugin_version = dlsym(RTLD_DEFAULT, "qemu_plugin_num_vcpus") != nullptr ? 2 : 1;
+int qemu_plugin_install(PluginId id, const void* info, int count, char** arguments);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+using kverdict::guest::CountMarker;
+using Address = std::uint64_t;
+using Count = unsigned long;
+
+constexpr Address kKernelText = 0xffffffff80000000, kKernelHalf = 1ULL << 63;
+constexpr int kLineBits = 6;
+constexpr std::size_t kLongestSpinLoop = 24;
+
+enum class Kind {
+  kPlain,
+  kAtomic,
+  kCall,
+  kReturn,
+  kPause,
+  kInterruptsOff,
+  kInterruptsOn,
+  kInterruptEntry,
+  kLeave,  // From a system call or an interrupt.
+  kPerCpuLoad,
+};
+
+// An instruction under one chain of calls.
+struct Site {
+  Count times = 0, spinning = 0, atomics = 0, lines = 0, ipis = 0, irqs_off = 0;
+  unsigned length = 0;
+};
+
+struct Instruction {
+  Address address = 0;
+  unsigned length = 0;
+  Kind kind = Kind::kPlain;
+  Address symbol = 0;  // That a kPerCpuLoad names.
+  // Where it was last counted.
+  Site* site = nullptr;
+  unsigned frame = 0, span = 0;
+};
+
+struct Frame {
+  unsigned parent = 0;
+  Address call_site = 0, target = 0;
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+// What a return goes back to.
+struct Caller {
+  unsigned frame = 0;
+  bool in_entry = false;  // In the assembly around an interrupt, which is frame 0's.
+
+  unsigned shown() const { return in_entry ? 0 : frame; }
+};
+
+struct Vcpu {
+  std::uint64_t bit = 0;
+  Caller now;
+  Address call_site = 0;  // Of a call whose target has yet to run.
+  Site* site = nullptr;   // Of the instruction that is running; null unless counting.
+  bool moved = false;     // That instruction has moved a line.
+  bool interrupts_off = false;
+  Count stretch = 0;  // Instructions since they went off.
+  Count visit = 1;    // To the kernel.
+  const Instruction* pause = nullptr;
+  std::vector<Site*> since_pause;
+};
+
+struct Line {
+  std::uint64_t holders = 0;
+  bool written = false;
+  Count visit = 0;  // The last in which it was touched.
+};
+
+struct Counter {
+  PluginId id = 0;
+  std::FILE* out = nullptr;
+  int trial = -1;
+  bool counting = false, counted = false;
+  unsigned span = 1;
+  Count visits = 1;
+  int vcpus_seen = 0;
+  std::array<Vcpu, 256> vcpus;
+  std::deque<Instruction> instructions;
+  std::vector<Frame> frames = {{}};
+  std::map<Frame, unsigned> frame_ids;
+  // By where its return address lies, so that a switch of stacks needs no special case.
+  std::unordered_map<Address, Caller> callers;
+  std::unordered_map<Address, Line> lines;
+  std::set<Address> per_cpu_offsets;
+  std::unordered_map<std::uint64_t, Site> sites;  // By frame, and the address's lower half.
+  std::map<std::tuple<unsigned, Address, Address>, Count> moves;
+};
+
+// Never destroyed, since vCPUs still run while QEMU exits.
+Counter& counter = *new Counter;
+
+std::int32_t Displacement(std::span<const unsigned char> code) {
+  std::int32_t value = 0;
+  std::memcpy(&value, code.last(sizeof value).data(), sizeof value);
+  return value;
+}
+
+bool StartsWith(std::span<const unsigned char> code, std::initializer_list<unsigned char> bytes) {
+  return code.size() >= bytes.size() && std::equal(bytes.begin(), bytes.end(), code.begin());
+}
+
+Kind KindOf(std::span<const unsigned char> code) {
+  if (StartsWith(code, {0xf3, 0x90})) return Kind::kPause;
+  if (StartsWith(code, {0x48, 0xcf}) || StartsWith(code, {0x48, 0x0f, 0x07})) return Kind::kLeave;
+  if (StartsWith(code, {0x0f, 0x01, 0xf8})) return Kind::kInterruptsOff;  // swapgs
+  const auto is_prefix = [](unsigned char byte) {
+    return (byte & 0xf0) == 0x40 || byte == 0x2e || byte == 0x3e || byte == 0x65 || byte == 0x66 ||
+           byte == 0xf3;
+  };
+  while (code.size() > 1 && is_prefix(code[0])) code = code.subspan(1);
+  const unsigned char operand = code.size() > 1 ? code[1] : 0xc0;
+  switch (code[0]) {
+    case 0xf0:
+      return Kind::kAtomic;
+    case 0x86:
+    case 0x87:  // xchg locks by itself.
+      return operand >> 6 == 3 ? Kind::kPlain : Kind::kAtomic;
+    case 0xe8:
+      return Kind::kCall;
+    case 0xff:
+      return (operand >> 3 & 7) == 2 ? Kind::kCall : Kind::kPlain;
+    case 0xc3:
+      return Kind::kReturn;
+    case 0xfa:
+      return Kind::kInterruptsOff;
+    case 0xfb:
+      return Kind::kInterruptsOn;
+    case 0xfc:  // Each entry begins with cld.
+      return Kind::kInterruptEntry;
+    default:
+      return Kind::kPlain;
+  }
+}
+
+Instruction Decode(Address address, std::span<const unsigned char> code) {
+  Instruction instruction{address, unsigned(code.size()), KindOf(code)};
+  // mov %gs:SYMBOL(%rip), %rax
+  if (code.size() == 8 && StartsWith(code, {0x65, 0x48, 0x8b, 0x05})) {
+    instruction.kind = Kind::kPerCpuLoad;
+    instruction.symbol = address + code.size() + Displacement(code);
+  }
+  return instruction;
+}
+
+Site& SiteOf(Instruction& instruction, unsigned frame) {
+  if (instruction.span != counter.span || instruction.frame != frame) {
+    instruction.span = counter.span;
+    instruction.frame = frame;
+    instruction.site =
+        &counter.sites[std::uint64_t{frame} << 32 | std::uint32_t(instruction.address)];
+    instruction.site->length = instruction.length;
+  }
+  return *instruction.site;
+}
+
+// A short loop around a pause is a wait for another CPU.
+void FollowSpinning(Vcpu& vcpu, const Instruction& instruction) {
+  if (vcpu.pause != nullptr) vcpu.since_pause.push_back(vcpu.site);
+  if (instruction.kind == Kind::kPause) {
+    if (vcpu.pause != nullptr && vcpu.pause->address == instruction.address) {
+      for (Site* site : vcpu.since_pause) ++site->spinning;
+      vcpu.stretch -= std::min<Count>(vcpu.stretch, vcpu.since_pause.size());
+    }
+    vcpu.pause = &instruction;
+    vcpu.since_pause.clear();
+  } else if (vcpu.since_pause.size() > kLongestSpinLoop) {
+    vcpu.pause = nullptr;
+    vcpu.since_pause.clear();
+  }
+}
+
+void EnterFrame(Vcpu& vcpu, Address target) {
+  const Frame frame{vcpu.now.shown(), std::exchange(vcpu.call_site, 0), target};
+  const auto [known, fresh] = counter.frame_ids.try_emplace(frame, counter.frames.size());
+  if (fresh) counter.frames.push_back(frame);
+  vcpu.now = {known->second};
+}
+
+void OnInstruction(unsigned index, void* data) {
+  Instruction& instruction = *static_cast<Instruction*>(data);
+  Vcpu& vcpu = counter.vcpus.at(index);
+  const Kind kind = instruction.kind;
+  if (vcpu.call_site != 0) EnterFrame(vcpu, instruction.address);
+  if (kind == Kind::kInterruptEntry) vcpu.now.in_entry = true;
+  if ((kind == Kind::kInterruptEntry || kind == Kind::kInterruptsOff) && !vcpu.interrupts_off) {
+    vcpu.interrupts_off = true;
+    vcpu.stretch = 0;
+  }
+  ++vcpu.stretch;
+  vcpu.moved = false;
+  vcpu.site = counter.counting ? &SiteOf(instruction, vcpu.now.shown()) : nullptr;
+  if (Site* site = vcpu.site) {
+    ++site->times;
+    site->atomics += kind == Kind::kAtomic ? 1 : 0;
+    FollowSpinning(vcpu, instruction);
+    if (vcpu.interrupts_off) site->irqs_off = std::max(site->irqs_off, vcpu.stretch);
+  }
+  if (kind == Kind::kInterruptsOn || kind == Kind::kLeave) vcpu.interrupts_off = false;
+  if (kind == Kind::kLeave) {
+    vcpu.now.in_entry = false;
+    vcpu.visit = ++counter.visits;
+  }
+}
+
+// Caches have no limit. A line moves when a CPU reads one that has been written and that it does
+// not hold, or writes one that another holds.
+void TouchLine(Vcpu& vcpu, const Instruction& instruction, Address address, bool store) {
+  if (vcpu.bit == 0) vcpu.bit = 1ULL << (counter.vcpus_seen++ % 64);
+  Line& line = counter.lines[address >> kLineBits];
+  const bool moves =
+      store ? (line.holders & ~vcpu.bit) != 0 : line.written && (line.holders & vcpu.bit) == 0;
+  line.holders = store ? vcpu.bit : line.holders | vcpu.bit;
+  line.written |= store;
+  const bool first = std::exchange(line.visit, vcpu.visit) != vcpu.visit;
+  if (vcpu.site == nullptr) return;
+  vcpu.site->lines += first ? 1 : 0;
+  if (moves && !std::exchange(vcpu.moved, true))
+    ++counter.moves[{vcpu.now.shown(), instruction.address, address}];
+}
+
+void OnAccess(unsigned index, std::uint32_t access, Address address, void* data) {
+  constexpr Address kFixedMappings = 0xffffffffff000000, kInterruptCommand = 0x300;
+  const Instruction& instruction = *static_cast<Instruction*>(data);
+  Vcpu& vcpu = counter.vcpus.at(index);
+  const bool store = qemu_plugin_mem_is_store(access);
+  if (address >= kFixedMappings) {
+    if (store && address % 4096 == kInterruptCommand && vcpu.site != nullptr) ++vcpu.site->ipis;
+  } else if (address >= kKernelHalf) {
+    TouchLine(vcpu, instruction, address, store);
+  }
+  if (instruction.kind == Kind::kCall && store) {
+    counter.callers[address] = vcpu.now;
+    vcpu.call_site = instruction.address;
+  } else if (instruction.kind == Kind::kReturn) {
+    vcpu.now = std::exchange(counter.callers[address], {});
+  } else if (instruction.kind == Kind::kPerCpuLoad && vcpu.site != nullptr) {
+    counter.per_cpu_offsets.insert(address - instruction.symbol);
+  }
+}
+
+void WriteFrame(unsigned id, std::vector<bool>& written) {
+  if (id == 0 || written[id]) return;
+  written[id] = true;
+  const Frame& frame = counter.frames[id];
+  WriteFrame(frame.parent, written);
+  std::fprintf(counter.out, "frame %u %u %lx %lx\n", id, frame.parent, frame.call_site,
+               frame.target);
+}
+
+void WriteCounts() {
+  std::fprintf(counter.out, "trial %d\n", counter.trial);
+  for (const Address offset : counter.per_cpu_offsets)
+    std::fprintf(counter.out, "percpu %lx\n", offset);
+  const std::map<std::uint64_t, Site> sites(counter.sites.begin(), counter.sites.end());
+  std::vector<bool> written(counter.frames.size());
+  for (auto next = sites.begin(); next != sites.end();) {
+    const std::uint64_t first = next->first;
+    Site run{.times = next->second.times, .spinning = next->second.spinning};
+    std::string lengths;
+    for (std::uint64_t at = first;
+         next != sites.end() && next->first == at && next->second.times == run.times &&
+         next->second.spinning == run.spinning && run.atomics + run.ipis == 0;
+         ++next) {
+      const Site& site = next->second;
+      at += site.length;
+      lengths += "0123456789abcdef"[site.length];
+      run.atomics = site.atomics;
+      run.ipis = site.ipis;
+      run.lines += site.lines;
+      run.irqs_off = std::max(run.irqs_off, site.irqs_off);
+    }
+    WriteFrame(first >> 32, written);
+    std::fprintf(counter.out, "run %lu %lx %s %lu %lu %lu %lu %lu %lu\n", first >> 32,
+                 kKernelText | first, lengths.c_str(), run.times, run.spinning, run.atomics,
+                 run.lines, run.ipis, run.irqs_off);
+  }
+  for (const auto& [place, times] : counter.moves) {
+    const auto& [frame, address, data] = place;
+    std::fprintf(counter.out, "move %u %lx %lx %lu\n", frame, address, data, times);
+  }
+  std::fputs("end\n", counter.out);
+  std::fflush(counter.out);
+}
+
+void ForgetCounts() {
+  ++counter.span;
+  counter.sites.clear();
+  counter.moves.clear();
+  for (Vcpu& vcpu : counter.vcpus) {
+    vcpu.site = nullptr;
+    vcpu.pause = nullptr;
+    vcpu.since_pause.clear();
+  }
+}
+
+void Follow(PluginId id);
+
+void OnTrial(unsigned, void*) {
+  counter.counting = counter.counted = false;
+  // The boot ran at full speed. Now all code is translated again, to be followed.
+  if (++counter.trial == 0) qemu_plugin_reset(counter.id, Follow);
+}
+
+void OnBegin(unsigned, void*) {
+  ForgetCounts();
+  counter.counting = !counter.counted;
+}
+
+void OnEnd(unsigned, void*) {
+  if (!std::exchange(counter.counting, false)) return;
+  counter.counted = true;
+  WriteCounts();
+  ForgetCounts();
+}
+
+void WatchMarker(void* handle, std::span<const unsigned char> code) {
+  if (code.size() != 7 || !StartsWith(code, {0x0f, 0x1f, 0x80})) return;
+  const auto marker = CountMarker(Displacement(code));
+  const auto act = marker == CountMarker::kTrial   ? OnTrial
+                   : marker == CountMarker::kBegin ? OnBegin
+                   : marker == CountMarker::kEnd   ? OnEnd
+                                                   : nullptr;
+  if (act != nullptr) qemu_plugin_register_vcpu_insn_exec_cb(handle, act, 0, nullptr);
+}
+
+void OnTranslation(PluginId, void* block) {
+  constexpr int kLoadsAndStores = 3;
+  for (std::size_t i = 0; i < qemu_plugin_tb_n_insns(block); ++i) {
+    void* handle = qemu_plugin_tb_get_insn(block, i);
+    const Address address = qemu_plugin_insn_vaddr(handle);
+    if (address >= kKernelHalf && counter.trial < 0) return;
+    const auto* bytes = static_cast<const unsigned char*>(qemu_plugin_insn_haddr(handle));
+    const std::span code(bytes, bytes == nullptr ? 0 : qemu_plugin_insn_size(handle));
+    if (code.empty()) continue;
+    if (address < kKernelText) {
+      if (address % 8 == 0) WatchMarker(handle, code);
+      continue;
+    }
+    Instruction& instruction = counter.instructions.emplace_back(Decode(address, code));
+    // memmove() has a cld too, after the "rep movsq" of a backward copy.
+    if (instruction.kind == Kind::kInterruptEntry && StartsWith({bytes - 3, 3}, {0xf3, 0x48, 0xa5}))
+      instruction.kind = Kind::kPlain;
+    qemu_plugin_register_vcpu_insn_exec_cb(handle, OnInstruction, 0, &instruction);
+    qemu_plugin_register_vcpu_mem_cb(handle, OnAccess, 0, kLoadsAndStores, &instruction);
+  }
+}
+
+void Follow(PluginId id) { qemu_plugin_register_vcpu_tb_trans_cb(id, OnTranslation); }
+
+}  // namespace
+
+// Its one argument is "out=FILE".
+int qemu_plugin_install(PluginId id, const void*, int count, char** arguments) {
+  constexpr std::string_view kKey = "out=";
+  if (count != 1 || !std::string_view(arguments[0]).starts_with(kKey)) return 1;
+  counter.id = id;
+  counter.out = std::fopen(arguments[0] + kKey.size(), "ae");
+  Follow(id);
+  return counter.out == nullptr ? 1 : 0;
+}
