@@ -22,7 +22,7 @@ anchors:
     trials: {min: 3, max: 12}
     cgroups: &cgroups {outer: {}, outer/middle: {}, outer/middle/inner: {}, other: {count: "${size.groups}"}}
     accept:
-      - check: subject.cost.instructions <= base.cost.instructions + ${cost_limit}
+      - check: subject.cost.all_instructions <= base.cost.all_instructions + ${cost_limit}
         why: set it with --param cost_limit=10%
   job: &job {cgroup: "${groups}"}
   hogs: &hogs {<<: *job, background: true, run: "cpuburner -t ${size.tasks}"}
@@ -35,56 +35,56 @@ tests:
     <<: *path
     title: a round trip through pipes on one CPU, which has two switches
     tags: [cost, quick]
-    jobs: {work: {<<: *job, cpus: 1, run: hotpath --do pipe --times 400}}
-    cost: {per: work.operations, except: *timer}
+    jobs: {work: {<<: *job, cpus: 1, run: hotpath --do pipe --times 150 --warm-up 50}}
+    cost: {usual: true, per: work.operations, except: *timer}
 
   cost-wake:
     <<: *path
     title: a round trip through pipes, which has two wake-ups across CPUs
     tags: [cost, quick]
-    jobs: {work: {<<: *job, run: hotpath --do pipe --apart --times 200}}
-    cost: {per: work.operations, except: *timer}
+    jobs: {work: {<<: *job, run: hotpath --do pipe --apart --times 150 --warm-up 50}}
+    cost: {usual: true, per: work.operations, except: *timer}
 
   cost-futex:
     <<: *path
     title: a round trip through a futex between two threads
-    jobs: {work: {<<: *job, run: hotpath --do futex --apart --times 200}}
-    cost: {per: work.operations, except: *timer}
+    jobs: {work: {<<: *job, run: hotpath --do futex --apart --times 150 --warm-up 50}}
+    cost: {usual: true, per: work.operations, except: *timer}
 
   cost-yield:
     <<: *path
     title: a yield among threads on one CPU
-    jobs: {work: {<<: *job, cpus: 1, run: "hotpath --do yield --tasks ${size.tasks} --times 800 --warm-up 400"}}
-    cost: {per: work.operations, except: *timer}
+    jobs: {work: {<<: *job, cpus: 1, run: "hotpath --do yield --tasks ${size.tasks} --times 400 --warm-up 200"}}
+    cost: {usual: true, per: work.operations, except: *timer}
 
   cost-fork:
     <<: *path
     title: a fork, an exit and a wait
-    jobs: {work: {<<: *job, run: hotpath --do fork --times 80 --warm-up 20}}
-    cost: {per: work.operations, except: *timer}
+    jobs: {work: {<<: *job, run: hotpath --do fork --times 60 --warm-up 20}}
+    cost: {usual: true, per: work.operations, except: *timer}
 
   cost-tick:
     <<: *path
     title: a tick on a busy CPU
     jobs: {work: {<<: *hogs, cpus: 1}}
     steps: *window
-    cost: {window: counted, in: [sched_tick, scheduler_tick], per_call: [sched_tick, scheduler_tick]}
+    cost: {usual: true, window: counted, in: [sched_tick, scheduler_tick], per_call: [sched_tick, scheduler_tick]}
 
   cost-idle-balance:
     <<: *path
     title: a short sleep beside an overloaded CPU, for which the idle one balances
     jobs:
-      crowd: {<<: *hogs, cpus: 1, run: cpuburner}
-      rest: {<<: *hogs, cpus: 1, policy: idle}
-      work: {<<: *job, cpus: 0, run: hotpath --do nap --times 50 --warm-up 30}
-    cost: {per: work.operations, in: hrtimer_nanosleep}
+      crowd: {<<: *hogs, cpus: 1}
+      work: {<<: *job, cpus: 0, run: hotpath --do nap --times 40 --warm-up 20}
+    cost: {usual: true, per: work.operations, in: hrtimer_nanosleep}
 
   cost-busy-balance:
     <<: *path
     title: a periodic balance while all CPUs are busy
-    jobs: {work: {<<: *hogs}}
-    steps: [{sleep: 60ms..62ms}, {window: counted, for: 256ms}]
+    jobs: {work: {<<: *hogs, count: "${size.vcpus}", cpus: "${index}", run: cpuburner}}
+    steps: [{sleep: 70ms..72ms}, {window: counted, for: 192ms}]
     cost:
+      usual: true
       window: counted
       in: &balance [sched_balance_softirq, run_rebalance_domains]
       per_call: *balance
@@ -103,8 +103,9 @@ tests:
       - sleep: 30ms..32ms
       - set: {limited: &quota {quota: 1ms, period: 4ms}, outer: *quota}
       - sleep: 8ms
-      - {window: counted, for: 120ms}
+      - {window: counted, for: 100ms}
     cost:
+      usual: true
       window: counted
       in: [sched_cfs_period_timer, throttle_cfs_rq, throttle_cfs_rq_work, unthrottle_cfs_rq]
       per_call: sched_cfs_period_timer
@@ -116,6 +117,6 @@ tests:
     steps:
       - sleep: 20ms..22ms
       - begin: counted
-      - {repeat: 20, steps: [{move: work, to: other.0}, {move: work, to: "${groups}"}]}
+      - {repeat: 12, steps: [{move: work, to: other.0}, {move: work, to: "${groups}"}]}
       - end: counted
-    cost: {window: counted, in: sched_move_task, per_call: sched_move_task}
+    cost: {usual: true, window: counted, in: sched_move_task, per_call: sched_move_task}

@@ -44,6 +44,7 @@ std::string PathText(const std::string& cell) {
 
 std::string CountWords(const std::string& count) {
   static const std::map<std::string, std::string> kWords = {
+      {"all_instructions", "instructions with the rare ones"},
       {"atomics", "atomic operations"},
       {"lines", "cache lines touched"},
       {"line_moves", "cache lines moved between CPUs"},
@@ -74,6 +75,10 @@ Grid CostGrid(const Results& results) {
   Grid grid = {{"instructions", "base", "subject"}};
   for (const Cost& cost : results.costs) {
     if (cost.count != kMainCount) continue;
+    // It stands in where only the rare instructions changed.
+    const auto all = std::ranges::find_if(results.costs, [&](const Cost& other) {
+      return other.cell == cost.cell && other.count == kCostCounts[1] && other.changed;
+    });
     const auto [path, variant] = PathAndVariant(cost.cell);
     const std::string heading = variant.empty() ? "change" : variant;
     const std::size_t column = std::ranges::find(grid[0], heading) - grid[0].begin();
@@ -81,7 +86,7 @@ Grid CostGrid(const Results& results) {
     if (grid.size() == 1 || grid.back()[0] != path)
       grid.push_back({path, AmountText(cost.base), AmountText(cost.subject)});
     grid.back().resize(grid[0].size());
-    grid.back()[column] = CostChangeText(cost);
+    grid.back()[column] = CostChangeText(cost.changed || all == results.costs.end() ? cost : *all);
   }
   for (auto& line : grid) line.resize(grid[0].size());
   return grid;
@@ -120,6 +125,7 @@ std::vector<CostStory> CostStories(const Results& results) {
     const std::string cause = !blamed                    ? ""
                               : blame->variables.empty() ? blame->functions.front().name
                                                          : blame->variables.front().name;
+    if (cost->count == kCostCounts[1] && told.contains({std::string(kMainCount), cause})) continue;
     const auto [story, fresh] = told.try_emplace({cost->count, cause}, stories.size());
     if (!fresh) {
       ++others[story->second];
@@ -146,17 +152,6 @@ std::string SizesSentence(const Results& results) {
   if (results.series.sizes.empty()) return {};
   if (changes.empty()) return "The scheduler's text and main structures keep their sizes.";
   return fmt::format("The scheduler's sizes, in bytes: {}.", fmt::join(changes, "; "));
-}
-
-void WriteCosts(TextLayout& layout, const Results& results, std::size_t most_stories) {
-  const std::vector<CostStory> stories = CostStories(results);
-  for (std::size_t i = 0; i < std::min(stories.size(), most_stories); ++i) {
-    layout.Paragraph(2, stories[i].summary);
-    for (const std::string& cause : stories[i].causes) layout.Item(4, "- ", cause);
-  }
-  if (stories.size() > most_stories)
-    layout.Paragraph(2, Counted(stories.size() - most_stories, "more change") + " of cost.");
-  if (const std::string sizes = SizesSentence(results); !sizes.empty()) layout.Paragraph(2, sizes);
 }
 
 }  // namespace kverdict

@@ -26,9 +26,6 @@ std::vector<CostStory> CostStories(const Results& results);
 // Empty if sizes were not measured.
 std::string SizesSentence(const Results& results);
 
-// `most_stories` are told, and the others counted.
-void WriteCosts(TextLayout& layout, const Results& results, std::size_t most_stories);
-
 inline constexpr const char* kCostsAreNotTime =
     "These are counts from an emulator, for one operation, and not times. '=' is no change beyond "
     "noise.";

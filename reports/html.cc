@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "reports/answer.h"
 #include "reports/cell_charts.h"
 #include "reports/costs.h"
 #include "reports/flame.h"
@@ -88,16 +89,19 @@ PageData CellData(const CellResult& cell, const std::vector<const Trial*>& trial
        PageText(witness.empty() ? "" : CommandLine(ReplayCommand(settings.run, witness)))}};
 }
 
+PageData AnswerData(const Results& results) {
+  if (!results.plan.review) return false;
+  TextLayout layout({});
+  WriteAnswer(layout, results, {});
+  layout.Paragraph(0, "To repeat it:");
+  layout.Command(2, CommandToRepeat(results));
+  return PageText(layout.text());
+}
+
 PageData CostData(const Results& results, const ReportSettings& settings) {
   if (results.costs.empty()) return false;
-  PageList stories;
-  for (const CostStory& story : CostStories(results))
-    stories.emplace_back(
-        object{{"story", PageText(story.summary)}, {"causes", PageTexts(story.causes)}});
-  return object{
-      {"caution", PageText(kCostsAreNotTime)},     {"table", PageTable(CostGrid(results))},
-      {"all", PageTable(FullCostGrid(results))},   {"stories", std::move(stories)},
-      {"sizes", PageText(SizesSentence(results))}, {"flames", FlameGraphs(results, settings)}};
+  return object{{"table", PageTable(FullCostGrid(results))},
+                {"flames", FlameGraphs(results, settings)}};
 }
 
 std::vector<std::string> ProvenanceLines(const Results& results) {
@@ -143,6 +147,7 @@ std::string RenderHtml(const Results& results, const ReportSettings& settings) {
                            {"title", PageText(results.title)},
                            {"summary", PageText(RunSummary(results))},
                            {"notes", PageTexts(results.notes)},
+                           {"answer", AnswerData(results)},
                            {"cost", CostData(results, settings)},
                            {"cells", std::move(cells)},
                            {"provenance", PageTexts(ProvenanceLines(results))},

@@ -4,7 +4,9 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
+#include "reports/answer.h"
 #include "reports/formats.h"
 #include "reports/text.h"
 #include "reports/wording.h"
@@ -18,7 +20,8 @@ constexpr std::size_t kMostPassesInMail = 8;
 
 // RFC 2047's words also let a subject be folded anywhere, and keep one that looks encoded as text.
 std::string SubjectHeader(const std::string& title) {
-  const std::string shown = InertLine(title);
+  std::string shown = InertLine(title);
+  RE2::Replace(&shown, "^(?i:re: *)+", "");
   static const RE2 kPlain("[!-~]{1,58}( [!-~]{1,58})*");
   std::string header, line = "Subject: Re:";
   const auto add = [&](const std::string& word) {
@@ -41,26 +44,33 @@ std::string SubjectHeader(const std::string& title) {
   return header + line + "\n";
 }
 
-std::string ThreadHeaders(const std::string& message_id) {
+// Without its brackets; empty if it is none.
+std::string BareId(const std::string& message_id) {
   static const RE2 kId(R"(<?([!-;=?-~]{1,900})>?)");
   std::string id;
-  if (!RE2::FullMatch(message_id, kId, &id)) return {};
+  return RE2::FullMatch(message_id, kId, &id) ? id : "";
+}
+
+std::string ThreadHeaders(const std::string& message_id) {
+  const std::string id = BareId(message_id);
+  if (id.empty()) return {};
   return fmt::format("In-Reply-To:{0}<{1}>\nReferences:{0}<{1}>\n", id.size() > 57 ? "\n " : " ",
                      id);
 }
 
-// Where a run lies is of no use to the list.
-std::vector<std::string> CommandToRepeat(const Provenance& provenance) {
-  std::vector<std::string> words = {"kverdict"};
-  for (std::size_t i = 1; i < provenance.command.size(); ++i) {
-    const std::string& word = provenance.command[i];
-    if (word == "--out" || word == "-o") {
-      ++i;
-    } else if (word != "--resume" && !word.starts_with("--out=")) {
-      words.push_back(word);
-    }
+// Without names, which leaves nothing that needs encoding.
+std::string AddressHeader(const char* name, const std::vector<std::string>& addresses,
+                          std::set<std::string>& seen) {
+  static const RE2 kAddress(R"([\w.+=%-]{1,64}@[\w.-]{1,255})");
+  std::string header, line = name;
+  for (const std::string& address : addresses) {
+    if (!RE2::FullMatch(address, kAddress) || !seen.insert(Lower(address)).second) continue;
+    if (line != name) line += ',';
+    if (line.size() + address.size() + 2 > kMailColumns && line != name)
+      header += std::exchange(line, {}) + "\n";
+    line += " " + address;
   }
-  return words;
+  return line == name ? "" : header + line + "\n";
 }
 
 // Mail tools act on a line that starts with "From ", "---" or "Tested-by:", and only at the margin.
@@ -74,12 +84,40 @@ std::string OffTheMargin(const std::string& text) {
   return body;
 }
 
-}  // namespace
-
-std::string RenderMail(const Results& results, const ReportSettings& settings) {
+TextLayout BeginBody(const Results& results) {
   TextLayout layout({.columns = kMailColumns - 2, .strict = true});
-  layout.Heading(VerdictWord(results.verdict) + "  ", Headline(results), Tone::kPlain);
+  layout.Heading(VerdictWord(results.verdict) + "  ",
+                 results.plan.review ? RunSummary(results) : Headline(results), Tone::kPlain);
+  return layout;
+}
 
+// A reader of the list gets the series from the archive.
+void WriteHowToRepeat(TextLayout& layout, const Results& results) {
+  const std::string id = results.thread.input.empty() ? "" : BareId(results.message_id);
+  const std::string mailbox = id.empty() || id.starts_with('-') ? "" : "series.mbox";
+  layout.Paragraph(0, fmt::format("To repeat it, with kverdict {}:", results.provenance.version));
+  if (!mailbox.empty()) layout.Command(2, {"b4", "mbox", "-n", mailbox, id});
+  layout.Command(2, CommandToRepeat(results, mailbox));
+}
+
+// As much as fits.
+std::string ReviewBody(const Results& results, std::size_t header_lines, bool verbose) {
+  constexpr std::size_t kMostLines = 40;
+  std::string body;
+  for (const AnswerSize& size :
+       {AnswerSize{}, AnswerSize{4, 260, false}, AnswerSize{3, 190, false},
+        AnswerSize{2, 190, false}, AnswerSize{1, 190, false}, AnswerSize{1, 125, false}}) {
+    TextLayout layout = BeginBody(results);
+    WriteAnswer(layout, results, size);
+    WriteHowToRepeat(layout, results);
+    body = layout.text();
+    if (verbose || header_lines + Lines(body).size() <= kMostLines) break;
+  }
+  return body;
+}
+
+std::string RunBody(const Results& results, const ReportSettings& settings) {
+  TextLayout layout = BeginBody(results);
   Results told{.cells = results.cells};
   const std::size_t omitted =
       results.cells.size() <= kMostPassesInMail || settings.verbose
@@ -101,22 +139,27 @@ std::string RenderMail(const Results& results, const ReportSettings& settings) {
   layout.Paragraph(0, fmt::format("The host: {}, {}.", results.provenance.host_cpu,
                                   Counted(results.provenance.host_cpus, "CPU")));
   layout.Blank();
-  layout.Paragraph(0,
-                   fmt::format("To reproduce it, with kverdict {}:", results.provenance.version));
-  layout.Blank();
-  std::vector<std::string> command = CommandToRepeat(results.provenance);
-  const auto failure = std::ranges::find(results.cells, Verdict::kFail, &CellResult::verdict);
-  if (failure != results.cells.end() && failure->rounds > 0 && results.provenance.only.empty()) {
-    command.insert(command.end(), {"--only", failure->id});
-  }
-  layout.Command(2, command);
+  WriteHowToRepeat(layout, results);
+  return layout.text();
+}
 
+}  // namespace
+
+std::string RenderMail(const Results& results, const ReportSettings& settings) {
+  const MailThread& thread = results.thread;
+  std::set<std::string> seen;
   // The first line is how git knows a mailbox.
-  return "From kverdict Mon Sep 17 00:00:00 2001\n" + SubjectHeader(results.title) +
-         ThreadHeaders(results.message_id) +
-         "MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\n"
-         "Content-Transfer-Encoding: 8bit\n\n" +
-         OffTheMargin(layout.text());
+  std::string headers =
+      "From kverdict Mon Sep 17 00:00:00 2001\n" + AddressHeader("To:", thread.to, seen);
+  headers += AddressHeader("Cc:", thread.cc, seen) +
+             SubjectHeader(thread.subject.empty() ? results.title : thread.subject) +
+             ThreadHeaders(results.message_id) +
+             "MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\n"
+             "Content-Transfer-Encoding: 8bit\n\n";
+  return headers +
+         OffTheMargin(results.plan.review
+                          ? ReviewBody(results, std::ranges::count(headers, '\n'), settings.verbose)
+                          : RunBody(results, settings));
 }
 
 }  // namespace kverdict

@@ -70,6 +70,13 @@ Entry::Form FormOf(const CellResult& cell, const Outline& outline, bool crowded)
   return NothingWasJudged(cell) && cell.notes.empty() ? Entry::Form::kGroup : Entry::Form::kFull;
 }
 
+// Of a review. Only a small one shows each of its tests.
+bool IsToldByTheAnswer(const CellResult& cell, const Results& results, bool crowded) {
+  if (cell.change == Change::kAlreadyFailing) return crowded || cell.rounds == 0;
+  return cell.verdict == Verdict::kPass && cell.change != Change::kFixed && cell.findings.empty() &&
+         (crowded || HasCosts(cell, results));
+}
+
 }  // namespace
 
 Outline MakeOutline(const Results& results, bool verbose) {
@@ -81,11 +88,7 @@ Outline MakeOutline(const Results& results, bool verbose) {
     std::map<std::string_view, std::size_t> group_of;
     for (const CellResult& cell : results.cells) {
       if (cell.verdict != verdict) continue;
-      // The table of costs tells of it.
-      if (!verbose && verdict == Verdict::kPass && HasCosts(cell, results) && results.plan.review &&
-          !HasOwnFinding(cell, outline)) {
-        continue;
-      }
+      if (!verbose && results.plan.review && IsToldByTheAnswer(cell, results, crowded)) continue;
       const Entry::Form form = verbose ? Entry::Form::kFull : FormOf(cell, outline, crowded);
       std::size_t place = outline.entries.size();
       if (form == Entry::Form::kGroup) place = group_of.emplace(cell.reason, place).first->second;

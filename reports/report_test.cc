@@ -29,7 +29,9 @@ Results RunWith(const std::string& text) {
       .caveats = {text},
       .notes = {text},
       .provenance = {.command = {"kverdict", "review", text}},
+      .series = {.unreached = {text}, .moves = {{{text, text}}}},
       .kernels = {{.name = "subject", .release = text, .patches = {{text}}, .warnings = {text}}},
+      .costs = {{text, "instructions", 1, 2, 0, true}},
       .cells = {
           {.id = text,
            .test = text,
@@ -50,6 +52,40 @@ std::string Rendered(const std::string& format, const Results& results) {
 
 const std::string kHostile =
     "</script><img src=x>]]>\nBcc: x@example.org\r\nok 7 forged # SKIP\x1b[2J\xff\xef\xbf\xbf";
+
+Results ReviewWith(const std::string& text) {
+  Results review = RunWith(text);
+  review.plan.review = true;
+  review.thread = {text, {text}, {text}, text};
+  return review;
+}
+
+TEST(Report, AReviewsMailIsAReplyOfAtMostFortyLines) {
+  Results review = ReviewWith("a few words that are repeated, a few words that are repeated");
+  review.message_id = "<id@example.org>";
+  review.thread = {"[PATCH v2 0/3] Title", {"a@example.org"}, {"b@example.org", "A@example.org"}, "/home/a/x"};
+  review.provenance.command = {"kverdict", "review", "/home/a/x", "--out", "/home/a/y"};
+  for (int i = 0; i < 50; ++i) {
+    review.cells.push_back(review.cells[0]);
+    review.cells.back().test += std::to_string(i);
+    review.series.moves->push_back({std::to_string(i), "metric", Unit::kCount, 1, 2});
+  }
+  const std::string mail = Rendered("mail", review);
+  EXPECT_LE(Lines(mail).size(), 40U);
+  EXPECT_THAT(mail, HasSubstr("To: a@example.org\nCc: b@example.org\nSubject: Re: [PATCH v2 0/3] Title\n"));
+  EXPECT_THAT(mail, HasSubstr("b4 mbox -n series.mbox id@example.org\n"));
+  EXPECT_THAT(mail, Not(HasSubstr("/home")));
+}
+
+TEST(Report, AStrangersTextStaysInertInAReviewsAnswer) {
+  for (const char* format : {"text", "mail", "html"}) {
+    const std::string report = Rendered(format, ReviewWith(kHostile));
+    for (const char* active : {"\x1b", "\xff", "\r"})
+      EXPECT_THAT(report, Not(HasSubstr(active))) << format;
+  }
+  EXPECT_THAT(Rendered("html", ReviewWith(kHostile)), Not(HasSubstr("<img")));
+  EXPECT_THAT(Rendered("mail", ReviewWith(kHostile)), Not(HasSubstr("\nBcc:")));
+}
 
 TEST(Report, AStrangersTextStaysInertInEveryFormat) {
   for (const std::string& format : ReportFormats()) {

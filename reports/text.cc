@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/answer.h"
 #include "reports/costs.h"
 #include "reports/wording.h"
 
@@ -167,16 +168,20 @@ void WriteKernels(TextLayout& layout, const Results& results, bool with_patches)
 std::string RenderText(const Results& results, const ReportSettings& settings) {
   TextLayout layout({.colour = settings.colour});
   layout.Heading(VerdictWord(results.verdict) + "  ", Headline(results), ToneOf(results.verdict));
-  WriteCells(layout, results, settings);
-  if (!results.costs.empty()) {
-    constexpr std::size_t kMostStories = 8;
+  if (results.plan.review) {
+    WriteAnswer(layout, results, settings.verbose ? AnswerSize{SIZE_MAX, SIZE_MAX} : AnswerSize{});
+    layout.Paragraph(0, "To repeat it:");
+    layout.Command(kIndent, CommandToRepeat(results));
+  } else if (!results.costs.empty()) {
+    layout.Blank();
     layout.Item(0, "Cost: ", kCostsAreNotTime);
-    layout.Blank();
-    layout.Table(kIndent, settings.verbose ? FullCostGrid(results) : CostGrid(results));
-    layout.Blank();
-    WriteCosts(layout, results, settings.verbose ? results.costs.size() : kMostStories);
-    layout.Blank();
+    layout.Table(kIndent, CostGrid(results));
   }
+  if (settings.verbose && !results.costs.empty()) {
+    layout.Blank();
+    layout.Table(kIndent, FullCostGrid(results));
+  }
+  WriteCells(layout, results, settings);
   WriteKernels(layout, results, settings.verbose);
   for (const std::string& note : MethodNotes(results)) layout.Paragraph(0, note);
   return layout.text();

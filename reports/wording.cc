@@ -122,6 +122,7 @@ std::string CellSetting(const CellResult& cell) {
   std::map<std::string, std::vector<std::string>> arms_of;
   for (const ArmRecord& arm : cell.arms) arms_of[arm.kernel].push_back(arm.name);
   if (arms_of.size() == 1) return text + "; on " + arms_of.begin()->first;
+  if (std::ranges::all_of(cell.arms, [](auto& arm) { return arm.name == arm.kernel; })) return text;
   for (const auto& [kernel, arms] : arms_of) {
     text += fmt::format("; {} on {}", fmt::join(arms, ", "), kernel);
   }

@@ -1,7 +1,8 @@
 kverdict_preload(ill_timed)
 
 # Black-box runs of the binary. Each works in a folder of its own name here in the build tree.
-foreach(name cli stored mail hotplug reports replay turns faults evidence shell interruption own-program unprivileged review verdicts)
+foreach(name cli stored mail hotplug reports replay turns faults evidence shell interruption own-program unprivileged review
+             verdicts audit cost)
   add_test(NAME e2e-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh)
   set_tests_properties(e2e-${name} PROPERTIES LABELS e2e TIMEOUT 1500 RESOURCE_LOCK guests
                        ENVIRONMENT "KVERDICT=$<TARGET_FILE:kverdict>;WORK=${CMAKE_CURRENT_BINARY_DIR}/${name}")

@@ -106,6 +106,8 @@ int ReviewCommand(const ReviewOptions& review, std::optional<int> scenarios,
   ReviewRequest request = RequestOf(review, kernel, testbed);
   const bool whole = !review.quick && options.only.empty() && options.matrices.empty();
   request.scenarios = scenarios.value_or(whole ? kScenariosInAReview : 0);
+  request.input = review.series;
+  request.seeks_moves = !review.quick;
   if (review.thorough) testbed.checks = {"debug", "kasan"};
   if (options.matrices.empty()) {
     if (testbed.mode.value_or(Mode::kVirtual) == Mode::kVirtual)

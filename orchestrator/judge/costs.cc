@@ -16,7 +16,7 @@ struct Floor {
 };
 
 Floor FloorOf(std::string_view count) {
-  if (count == "instructions") return {0.003, 5};
+  if (count.ends_with("instructions")) return {0.003, 5};
   if (count == "atomics") return {0.01, 0.5};
   if (count == "lines") return {0.05, 4};
   if (count == "line_moves") return {0.01, 1.5};

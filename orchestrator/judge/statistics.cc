@@ -37,6 +37,21 @@ Estimate Summarise(std::span<const double> samples, double risk, double least_de
   return estimate;
 }
 
+double StudentTest(std::span<const double> samples, double least_deviation) {
+  constexpr double kAnyRisk = 0.25;
+  const Estimate estimate = Summarise(samples, kAnyRisk, least_deviation);
+  if (!estimate.half_width || estimate.mean == 0) return 1;
+  const double error = *estimate.half_width / StudentQuantile(estimate.n - 1, kAnyRisk);
+  return 2 * cdf(complement(boost::math::students_t(estimate.n - 1),
+                            Finite(std::abs(estimate.mean) / error)));
+}
+
+std::size_t BenjaminiHochberg(std::span<const double> chances, double rate) {
+  std::size_t count = chances.size();
+  while (count > 0 && chances[count - 1] > rate * double(count) / double(chances.size())) --count;
+  return count;
+}
+
 double SignTest(int hits, int tosses) {
   return cdf(boost::math::binomial(tosses, 0.5), tosses - hits);
 }

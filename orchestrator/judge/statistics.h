@@ -12,6 +12,14 @@ namespace kverdict {
 Estimate Summarise(std::span<const double> samples, double risk = 0.005,
                    double least_deviation = 0);
 
+// How likely samples with a true mean of zero are to have a mean this far from it, by Student's
+// test.
+double StudentTest(std::span<const double> samples, double least_deviation);
+
+// How many of the tests, from the first, are discoveries if `rate` of those may be false.
+// `chances` are in rising order.
+std::size_t BenjaminiHochberg(std::span<const double> chances, double rate);
+
 // How likely a fair coin is to give `hits` or more in `tosses`.
 double SignTest(int hits, int tosses);
 

@@ -59,6 +59,8 @@ TEST(Statistics, MatchesPublishedTables) {
   EXPECT_NEAR(SignTest(9, 10), 11.0 / 1024, 1e-12);
   EXPECT_NEAR(FisherTest(3, 3, 0, 7), 1.0 / 120, 1e-12);
   EXPECT_NEAR(FisherTest(3, 4, 1, 4), 17.0 / 70, 1e-12);
+  EXPECT_NEAR(StudentTest(std::vector<double>{1, 2, 3}, 0), 0.0742, 0.0001);
+  EXPECT_EQ(BenjaminiHochberg(std::vector{0.001, 0.03, 0.035, 0.5}, 0.05), 3U);
   EXPECT_NEAR(MissableRate(3), 1 - std::cbrt(0.05), 1e-9);
 }
 

@@ -57,6 +57,7 @@ std::optional<Nanos> GuessDuration(const std::vector<std::string>& argv) {
       {"sleep", {"sleep"}},
       {"stress-ng", {"-t", "--timeout"}},
       {"taskmix", {"--time"}}};
+  if (argv[0] == "hotpath") return std::chrono::milliseconds(100);
   const auto flags = kFlags.find(argv[0]);
   if (flags == kFlags.end()) return std::nullopt;
   const auto flag = std::ranges::find_first_of(argv, flags->second);

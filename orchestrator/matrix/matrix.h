@@ -121,6 +121,9 @@ Matrix LoadMatrix(const std::vector<std::filesystem::path>& files, const MatrixS
 // Throws InputError, for a random choice that loading did not happen to make.
 Scenario Instantiate(const Arm& arm, std::uint64_t seed);
 
+// Those that it may give.
+Catalog MetricsOf(const Arm& arm);
+
 // A Debian package, or a path from the current folder, with "#REF" for a git repository.
 Source ParseSource(const std::string& text);
 

@@ -70,7 +70,7 @@ TEST_F(MatrixTest, ErrorsNameThePlaceAndTheNearestName) {
   const std::vector<std::array<std::string, 3>> cases = {
       {"accept:", "acept:", "15:5: unknown key 'acept' in a test\n    did you mean 'accept'?"},
       {"kernel: base", "kernel: bsae", "7:24: unknown kernel 'bsae'\n    did you mean 'base'?"},
-      {"100ms", "100mss", "unknown unit 'mss'\n    did you mean 'ms'?"},
+      {"100ms", "100mss", "unknown unit 'mss'\n    the units are %, h, min, ms"},
       {"256M", "256", "has no unit"},
       {"after: {", "before: {", "8:7: duplicate key 'before'"},
       {"given:", "ACCEPT:", "duplicate key 'accept'"},

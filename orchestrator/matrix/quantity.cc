@@ -1,6 +1,7 @@
 #include "matrix/quantity.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <cmath>
@@ -31,17 +32,22 @@ T LookUpUnit(const std::map<std::string, T>& units, std::string_view name) {
   for (const auto& unit : units) {
     if (!unit.first.empty()) names.push_back(unit.first);
   }
+  // The nearest name may well be of another size.
   throw InputError(fmt::format("unknown unit '{}'", InertLine(name)),
-                   DidYouMean(Lower(name), names));
+                   fmt::format("the units are {}", fmt::join(names, ", ")));
 }
 
 const std::map<std::string, Quantity>& UnitsByName() {
-  static const std::map<std::string, Quantity> kUnits = {
-      {"", {1, Unit::kNumber}},       {"%", {0.01, Unit::kRatio}},
-      {"ns", {1e-9, Unit::kSeconds}}, {"us", {1e-6, Unit::kSeconds}},
-      {"µs", {1e-6, Unit::kSeconds}}, {"ms", {1e-3, Unit::kSeconds}},
-      {"s", {1, Unit::kSeconds}},     {"min", {60, Unit::kSeconds}},
-      {"h", {3600, Unit::kSeconds}}};
+  static const std::map<std::string, Quantity> kUnits = {{"", {1, Unit::kNumber}},
+                                                         {"%", {0.01, Unit::kRatio}},
+                                                         {"ns", {1e-9, Unit::kSeconds}},
+                                                         {"us", {1e-6, Unit::kSeconds}},
+                                                         {"\u00b5s", {1e-6, Unit::kSeconds}},
+                                                         {"\u03bcs", {1e-6, Unit::kSeconds}},
+                                                         {"ms", {1e-3, Unit::kSeconds}},
+                                                         {"s", {1, Unit::kSeconds}},
+                                                         {"min", {60, Unit::kSeconds}},
+                                                         {"h", {3600, Unit::kSeconds}}};
   return kUnits;
 }
 

@@ -76,10 +76,13 @@ void ReadCost(ScenarioDraft& draft, const Value& value) {
   trial.count_from = guest::kBeginMark;
   trial.count_to = guest::kEndMark;
   if (!value.is(Node::Kind::kScalar)) {
-    const Fields fields(value, "'cost'", {"window", "in", "except", "per", "per_call"});
-    cost = {fields.Text("window"), ReadFunctions(fields, "in", kMostFunctions),
-            ReadFunctions(fields, "except", kMostFunctions), fields.Text("per"),
-            ReadFunctions(fields, "per_call", kMostFunctions)};
+    const Fields fields(value, "'cost'", {"window", "in", "except", "per", "per_call", "usual"});
+    cost = {fields.Text("window"),
+            ReadFunctions(fields, "in", kMostFunctions),
+            ReadFunctions(fields, "except", kMostFunctions),
+            fields.Text("per"),
+            ReadFunctions(fields, "per_call", kMostFunctions),
+            fields.Flag("usual")};
     const std::vector<std::string>& windows = draft.scenario.windows;
     if (!cost.window.empty()) {
       if (std::ranges::count(windows, cost.window) == 0) {
@@ -323,6 +326,10 @@ ScenarioDraft ReadScenario(const Script& script, const Machine& machine, std::ui
   if (machine.shape.counted) ReadCost(draft, test.Need("cost"));
   draft.values_read = limit->used;
   return draft;
+}
+
+Catalog MetricsOf(const Arm& arm) {
+  return ReadScenario(*arm.script, arm.machine, 0, ReadFor::kChecking).catalog;
 }
 
 Scenario Instantiate(const Arm& arm, std::uint64_t seed) {

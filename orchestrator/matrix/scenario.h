@@ -60,6 +60,7 @@ struct CostReading {
   // What the counts are divided by: a metric, or else how often these functions were called.
   std::string per;
   std::vector<std::string> per_call;
+  bool usual = false;  // Leave out what only a few operations do.
 };
 
 struct Scenario {

@@ -110,6 +110,7 @@ class ScenarioWriter {
                            .AddAny("except", cost->except)
                            .AddAny("per", cost->per)
                            .AddAny("per_call", cost->per_call)
+                           .AddFlag("usual", cost->usual)
                            .Build());
     }
     for (const auto& [name, path] : trial_.artifacts) artifacts.Add(name, path);

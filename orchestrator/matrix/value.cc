@@ -1,6 +1,7 @@
 #include "matrix/value.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -171,7 +172,8 @@ std::size_t Value::Choice(const std::string& what, const std::vector<std::string
   const std::string text = Text();
   const auto found = std::ranges::find(names, Lower(text), Lower);
   if (found == names.end())
-    Fail(fmt::format("unknown {} '{}'", what, text), DidYouMean(text, names));
+    Fail(fmt::format("unknown {} '{}'", what, text),
+         fmt::format("it is one of {}", fmt::join(names, ", ")));
   return found - names.begin();
 }
 
@@ -211,7 +213,9 @@ Fields::Fields(const Value& map, const std::string& what, const std::vector<std:
   for (const auto& [key, value] : map.Entries()) {
     const std::string name = Lower(key.Text());
     if (std::ranges::find(keys, name) == keys.end()) {
-      key.Fail(fmt::format("unknown key '{}' in {}", key.Text(), what), DidYouMean(name, keys));
+      key.Fail(
+          fmt::format("unknown key '{}' in {}", key.Text(), what),
+          fmt::format("{}\n    the keys are {}", DidYouMean(name, keys), fmt::join(keys, ", ")));
     }
     if (!values_.emplace(name, value).second) key.Fail(fmt::format("duplicate key '{}'", name));
   }

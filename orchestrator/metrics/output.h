@@ -14,8 +14,9 @@
 namespace kverdict {
 
 // What a test with `cost` counts. docs/cost.md defines each.
-inline constexpr std::array<std::string_view, 7> kCostCounts = {
-    "instructions", "atomics", "line_moves", "lines", "ipis", "irqs_off", "spinning"};
+inline constexpr std::array<std::string_view, 8> kCostCounts = {
+    "instructions", "all_instructions", "atomics", "line_moves", "lines",
+    "ipis",         "irqs_off",         "spinning"};
 
 inline std::string CostMetric(std::string_view count) { return "cost." + std::string(count); }
 

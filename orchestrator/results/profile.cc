@@ -39,9 +39,8 @@ std::string EncodeProfile(const Profile& profile) {
     for (const auto& [address, amount] : amounts)
       text += fmt::format("{} {:x} {:.6g}\n", count, address, amount);
   }
-  for (const auto& [name, amount] : profile.variables) {
-    if (!name.empty()) text += fmt::format("{} {} {:.6g}\n", kVariableLine, name, amount);
-  }
+  for (const auto& [name, amount] : profile.variables)
+    text += fmt::format("{} {} {:.6g}\n", kVariableLine, name, amount);
   return text;
 }
 

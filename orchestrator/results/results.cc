@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace kverdict {
 
@@ -15,6 +16,11 @@ Verdict Gravest(const std::vector<Verdict>& verdicts) {
     if (std::ranges::count(verdicts, verdict) > 0) return verdict;
   }
   return Verdict::kInconclusive;
+}
+
+double ShareMoved(const Move& move) {
+  const double larger = std::max(std::abs(move.base), std::abs(move.subject));
+  return larger == 0 ? 0 : std::abs(move.subject / larger - move.base / larger);
 }
 
 }  // namespace kverdict

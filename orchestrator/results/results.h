@@ -156,6 +156,16 @@ struct CostBlame {
   std::vector<CostCause> functions, variables;
 };
 
+// A metric that differs between the base and the subject.
+struct Move {
+  std::string cell, metric;
+  Unit unit = Unit::kNumber;
+  double base = 0, subject = 0;
+};
+
+// Of the larger of the two figures.
+double ShareMoved(const Move& move);
+
 // In bytes.
 struct Size {
   std::string name;
@@ -180,6 +190,7 @@ struct SeriesChecks {
   std::vector<std::string> unreached;  // Those of them that never ran, as "FILE:LINE".
   std::vector<CostBlame> cost_blames;
   std::vector<Size> sizes;
+  std::optional<std::vector<Move>> moves;  // Unset if none were looked for.
 };
 
 // A fault that exploring met.
@@ -371,11 +382,19 @@ struct Provenance {
   int host_cpus = 0;
 };
 
+// What a reply to a mailed series needs beside its message ID.
+struct MailThread {
+  std::string subject;              // With its tags.
+  std::vector<std::string> to, cc;  // Addresses.
+  std::string input;                // How the command line named the series.
+};
+
 struct Results {
   Verdict verdict = Verdict::kInconclusive;
   bool complete = false;  // False while it runs, and after an interruption.
   std::string title;
   std::string message_id;  // Of the mail that a reply answers, if the subject's series came as one.
+  MailThread thread;
   // What the verdict line must say besides, such as "performance was not measured".
   std::vector<std::string> caveats;
   std::vector<std::string> notes;

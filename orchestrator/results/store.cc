@@ -70,11 +70,13 @@ KVERDICT_JSON(BootRecord, id, kernel, mode, end, reused, wall_seconds, cpu_secon
               pins, cmdline, hypervisor, trials)
 KVERDICT_JSON(CostCause, name, change, place, text)
 KVERDICT_JSON(CostBlame, cell, count, functions, variables)
+KVERDICT_JSON(Move, cell, metric, unit, base, subject)
+KVERDICT_JSON(MailThread, subject, to, cc, input)
 KVERDICT_JSON(Size, name, base, subject)
 KVERDICT_JSON(Cost, cell, count, base, subject, resolution, changed)
 KVERDICT_JSON(SeriesChecks::BrokenBuild, patch, fault)
 KVERDICT_JSON(SeriesChecks, done, broken_build, changes, uncompiled, first_uncompiled,
-              bisected_cell, bisection, lines, unreached, cost_blames, sizes)
+              bisected_cell, bisection, lines, unreached, cost_blames, sizes, moves)
 KVERDICT_JSON(Discovery, name, fault, scenarios, steps, vcpus, repeats, on_base, with, without)
 KVERDICT_JSON(Exploration, done, compared, scenarios, blocks, trouble, unaudited, findings)
 KVERDICT_JSON(Excuse, kind, test, kernel, reason, expires)
@@ -115,7 +117,7 @@ KVERDICT_JSON(Provenance, version, command, directory, matrix, seed, only, rebou
               seconds, host_cpu, host_cpus)
 // Without its long lists, which are written and read an element at a time to bound memory.
 KVERDICT_JSON(Results, verdict, complete, title, message_id, caveats, notes, provenance, plan,
-              series, exploration, kernels, costs)
+              series, exploration, kernels, costs, thread)
 
 namespace {
 

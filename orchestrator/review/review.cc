@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "explore/findings.h"
+#include "judge/moves.h"
 #include "kernel/apply.h"
 #include "kernel/inspect.h"
 #include "kernel/sizes.h"
+#include "matrix/chance.h"
 #include "results/store.h"
 #include "review/baseline.h"
 #include "review/bisect.h"
@@ -44,6 +46,8 @@ class Reviewer {
     CheckThatItApplies(other_version);
     MakeReviewPlan();
     Results results = RunPlan(plan_, *testbed_.hypervisor, testbed_.run);
+    const Series& series = request_.series;
+    results.thread = {series.subject_line, {series.sender}, series.recipients, request_.input};
     results.plan.explores = request_.scenarios > 0;
     if (!results.complete) return results;
     results.complete = false;
@@ -54,10 +58,10 @@ class Reviewer {
       if (each_builds || (kernels_.size() > 1 && Builds(kernels_.size()))) {
         std::optional<ChangeCoverage> coverage = Cover(Inspect(results), results);
         if (!results.costs.empty()) ExplainCosts(results);
+        FindMoves(results);
         if (results.verdict != Verdict::kFail && request_.scenarios > 0)
           ExploreSeries(coverage, results);
         if (coverage) coverage->Record(results.series);
-        List(results, "no test reaches ", results.series.unreached);
         FindFirstBadPatch(results);
       }
       results.series.done = results.complete = true;
@@ -177,6 +181,30 @@ class Reviewer {
         changes);
     coverage.Add(results, kExploredSubject, testbed_.run.out);
     return coverage;
+  }
+
+  void FindMoves(Results& results) const {
+    std::vector<Move> moves = MovesInChangedCells(plan_.matrix, results);
+    if (!moves.empty()) results.series.moves = moves;
+    if (!request_.seeks_moves || (testbed_.run.fail_fast && results.verdict == Verdict::kFail))
+      return;
+    if (const std::vector<Move> suspects = SuspectMoves(plan_.matrix, results); !suspects.empty()) {
+      Step("trying on fresh seeds what seems to have moved");
+      Testbed testbed = testbed_;
+      testbed.run.provenance.seed = DeriveSeed(testbed.run.provenance.seed, "moves");
+      testbed.run.fail_fast = false;
+      testbed.matrix.only = {};
+      std::ranges::transform(suspects, std::back_inserter(testbed.matrix.only), &Move::cell);
+      Plan plan = PlanReview(testbed, kernels_.At(0), kernels_.At(kernels_.size()));
+      // These rounds only measure.
+      for (Cell& cell : plan.matrix.cells) {
+        cell.checks = {};
+        cell.criteria = {};
+      }
+      const Results fresh = Probe(testbed, plan, kRoundsToConfirmAMove, testbed.run.out / "moves");
+      std::ranges::move(ConfirmMoves(suspects, plan.matrix, fresh), std::back_inserter(moves));
+    }
+    results.series.moves = moves;
   }
 
   void ExplainCosts(Results& results) const {

@@ -13,6 +13,8 @@ struct ReviewRequest {
   Candidate base;       // With any prerequisite.
   bool revert = false;  // The source has the series already, so the base is what gets patched.
   std::vector<std::string> notes, caveats;
+  bool seeks_moves = true;
+  std::string input;  // How the command line named the series.
   int scenarios = 0;  // To explore, unless the tests have already failed.
 };
 

@@ -45,8 +45,15 @@ class CountsReader {
     return !text.fail();
   }
 
-  Profile profile;
-  std::map<std::string, double> stacks;
+  // What one instruction did under one chain of calls, or one instruction to one variable.
+  struct Item {
+    std::string count, stack, variable;
+    std::uint64_t address = 0;
+
+    auto operator<=>(const Item&) const = default;
+  };
+
+  std::map<Item, double> items;
   double spinning = 0, irqs_off = 0, calls = 0;
 
  private:
@@ -88,15 +95,14 @@ class CountsReader {
     spinning += spins * double(lengths.size());
     if (stack.spinning) return;
     irqs_off = std::max(irqs_off, stretch);
-    stacks[stack.folded] += (times - spins) * double(lengths.size());
     std::uint64_t last = address;
     for (const char length : lengths) {
-      profile.code["instructions"][last = address] += times - spins;
+      items[{"instructions", stack.folded, {}, last = address}] += times - spins;
       address += length - (length <= '9' ? '0' : 'a' - 10);
     }
     for (const auto& [count, amount] :
          {std::pair("atomics", atomics), std::pair("lines", lines), std::pair("ipis", ipis)}) {
-      if (amount > 0) profile.code[count][last] += amount;
+      if (amount > 0) items[{count, stack.folded, {}, last}] += amount;
     }
   }
 
@@ -106,8 +112,8 @@ class CountsReader {
     double times = 0;
     text >> data >> times;
     if (!stack.counted || stack.spinning) return;
-    profile.code["line_moves"][address] += times;
-    profile.variables[symbols_.VariableAt(data, per_cpu_offsets_)] += times;
+    items[{"line_moves", stack.folded, symbols_.VariableAt(data, per_cpu_offsets_), address}] +=
+        times;
   }
 
   const CostReading& reading_;
@@ -115,6 +121,15 @@ class CountsReader {
   std::map<unsigned, Stack> frames_;
   std::vector<std::uint64_t> per_cpu_offsets_;
 };
+
+// Most operations do a thing equally often, and the few that a tick or the end of a turn disturbs
+// make its mean noisy. So a mean that is near a whole number becomes that number. In between there
+// is no step at which noise could tip it.
+double UsualTimes(double mean) {
+  constexpr double kNear = 0.25;
+  const double whole = std::floor(mean);
+  return whole + std::clamp((mean - whole - kNear) / (1 - 2 * kNear), 0.0, 1.0);
+}
 
 }  // namespace
 
@@ -131,7 +146,7 @@ std::map<std::string, std::string> ReadCost(const CostReading& reading, std::str
   std::istringstream text(std::string(counts.substr(0, counts.find("\ntrial "))));
   CountsReader reader(reading, symbols);
   if (!reader.Read(text)) return withhold("the counts were cut short");
-  if (reader.stacks.empty())
+  if (reader.items.empty())
     return withhold(fmt::format("no function named {} ran", fmt::join(reading.in, " or ")));
 
   double operations = 1;
@@ -144,17 +159,29 @@ std::map<std::string, std::string> ReadCost(const CostReading& reading, std::str
                                         : reading.per + " is not above zero");
   }
   for (const std::string_view count : kCostCounts) trial.metrics[CostMetric(count)] = 0;
-  for (auto& [count, amounts] : reader.profile.code) {
-    for (auto& entry : amounts) trial.metrics[CostMetric(count)] += entry.second /= operations;
+  Profile profile;
+  std::map<std::string, double> stacks;
+  for (const auto& [item, times] : reader.items) {
+    const double mean = times / operations, amount = reading.usual ? UsualTimes(mean) : mean;
+    if (item.count == "instructions") {
+      profile.code["all_instructions"][item.address] += mean;
+      stacks[item.stack] += amount;
+    }
+    if (amount == 0) continue;
+    profile.code[item.count][item.address] += amount;
+    if (!item.variable.empty()) profile.variables[item.variable] += amount;
   }
-  for (auto& entry : reader.profile.variables) entry.second /= operations;
+  for (const auto& [count, amounts] : profile.code) {
+    for (const auto& entry : amounts) trial.metrics[CostMetric(count)] += entry.second;
+  }
   trial.metrics[CostMetric("spinning")] = reader.spinning / operations;
   trial.metrics[CostMetric("irqs_off")] = reader.irqs_off;
   std::string folded;
-  for (const auto& [stack, instructions] : reader.stacks)
-    folded +=
-        fmt::format("{} {}\n", stack, std::llround(kFoldedOperations * instructions / operations));
-  return {{kProfileArtifact, EncodeProfile(reader.profile)}, {kStacksArtifact, folded}};
+  for (const auto& [stack, instructions] : stacks) {
+    if (instructions > 0)
+      folded += fmt::format("{} {:.0f}\n", stack, kFoldedOperations * instructions);
+  }
+  return {{kProfileArtifact, EncodeProfile(profile)}, {kStacksArtifact, folded}};
 }
 
 }  // namespace kverdict

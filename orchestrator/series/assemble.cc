@@ -132,6 +132,9 @@ Series Assemble(Chosen chosen) {
   const Mail& lead = chosen.cover ? *chosen.cover : first;
   series.title = lead.patch.subject;
   series.message_id = lead.patch.message_id;
+  if (!lead.bare) series.subject_line = lead.subject_line;
+  series.sender = lead.sender.email;
+  series.recipients = lead.recipients;
   series.target = lead.subject.target ? lead.subject.target : first.subject.target;
   if (chosen.cover) {
     series.cover = Trim(lead.body);

@@ -31,6 +31,16 @@ std::vector<std::string> MessageIdsIn(const std::string& value) {
   return ids;
 }
 
+std::vector<std::string> AddressesIn(std::string value) {
+  static const RE2 name(R"re("[^"]*"|\([^)]*\))re", RE2::Latin1);
+  static const RE2 address(R"(([\w.+=%-]+@[\w.-]+))", RE2::Latin1);
+  RE2::GlobalReplace(&value, name, "");
+  std::vector<std::string> addresses;
+  re2::StringPiece rest(value);
+  for (std::string one; RE2::FindAndConsume(&rest, address, &one);) addresses.push_back(one);
+  return addresses;
+}
+
 std::optional<std::chrono::sys_seconds> ParseDate(const std::string& value) {
   const std::string from_day = value.substr(value.find(',') + 1);
   for (const char* form :
@@ -113,6 +123,7 @@ Mail ReadHeaders(std::string_view text, const Location& where) {
   }
   mail.subject = ParseSubject(mail.subject_line);
   mail.sender = ParsePerson(headers["from"]);
+  mail.recipients = AddressesIn(headers["to"] + "," + headers["cc"]);
   mail.parents = MessageIdsIn(headers["in-reply-to"]);
   std::ranges::reverse_copy(MessageIdsIn(headers["references"]), std::back_inserter(mail.parents));
   mail.date = ParseDate(headers["date"]);

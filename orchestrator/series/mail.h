@@ -28,7 +28,8 @@ struct Mail {
   bool bare = false;
   std::string subject_line;
   Subject subject;
-  Person sender;                     // Who may not be the patch's author.
+  Person sender;  // Who may not be the patch's author.
+  std::vector<std::string> recipients;
   std::vector<std::string> parents;  // The message IDs above it in the thread, the nearest first.
   std::optional<std::chrono::sys_seconds> date;
   bool stable_review = false;  // It has the header that the stable maintainers' scripts add.

@@ -24,8 +24,11 @@ struct Patch {
 
 struct Series {
   int version = 1;
-  std::string title;       // The cover letter's subject, else the first patch's.
-  std::string message_id;  // What a reply answers: the cover letter, else the first patch.
+  std::string title;         // The cover letter's subject, else the first patch's.
+  std::string message_id;    // What a reply answers: the cover letter, else the first patch.
+  std::string subject_line;  // That mail's, with its tags.
+  std::string sender;        // Its address, if it is known.
+  std::vector<std::string> recipients;
   std::string cover;
   std::string base_commit;              // From a base-commit: line.
   std::optional<NamedBase> named_base;  // From the prose of the cover letter or a message.

@@ -141,7 +141,8 @@ struct Counter {
   std::deque<Instruction> instructions;
   std::vector<Frame> frames = {{}};
   std::map<Frame, unsigned> frame_ids;
-  // By where its return address lies, so that a switch of stacks needs no special case.
+  // By where its return address lies, so that a switch of stacks needs no special case. A call that
+  // was made before the counting began returns to frame 0.
   std::unordered_map<Address, Caller> callers;
   std::unordered_map<Address, Line> lines;
   std::set<Address> per_cpu_offsets;
@@ -240,6 +241,7 @@ void EnterFrame(Vcpu& vcpu, Address target) {
 }
 
 void OnInstruction(unsigned index, void* data) {
+  if (!counter.counting) return;
   Instruction& instruction = *static_cast<Instruction*>(data);
   Vcpu& vcpu = counter.vcpus.at(index);
   const Kind kind = instruction.kind;
@@ -251,13 +253,12 @@ void OnInstruction(unsigned index, void* data) {
   }
   ++vcpu.stretch;
   vcpu.moved = false;
-  vcpu.site = counter.counting ? &SiteOf(instruction, vcpu.now.shown()) : nullptr;
-  if (Site* site = vcpu.site) {
-    ++site->times;
-    site->atomics += kind == Kind::kAtomic ? 1 : 0;
-    FollowSpinning(vcpu, instruction);
-    if (vcpu.interrupts_off) site->irqs_off = std::max(site->irqs_off, vcpu.stretch);
-  }
+  Site& site = *(vcpu.site = &SiteOf(instruction, vcpu.now.shown()));
+  ++site.times;
+  site.atomics += kind == Kind::kAtomic ? 1 : 0;
+  FollowSpinning(vcpu, instruction);
+  if (vcpu.interrupts_off && !vcpu.now.in_entry)
+    site.irqs_off = std::max(site.irqs_off, vcpu.stretch);
   if (kind == Kind::kInterruptsOn || kind == Kind::kLeave) vcpu.interrupts_off = false;
   if (kind == Kind::kLeave) {
     vcpu.now.in_entry = false;
@@ -274,9 +275,7 @@ void TouchLine(Vcpu& vcpu, const Instruction& instruction, Address address, bool
       store ? (line.holders & ~vcpu.bit) != 0 : line.written && (line.holders & vcpu.bit) == 0;
   line.holders = store ? vcpu.bit : line.holders | vcpu.bit;
   line.written |= store;
-  const bool first = std::exchange(line.visit, vcpu.visit) != vcpu.visit;
-  if (vcpu.site == nullptr) return;
-  vcpu.site->lines += first ? 1 : 0;
+  if (std::exchange(line.visit, vcpu.visit) != vcpu.visit) ++vcpu.site->lines;
   if (moves && !std::exchange(vcpu.moved, true))
     ++counter.moves[{vcpu.now.shown(), instruction.address, address}];
 }
@@ -285,9 +284,10 @@ void OnAccess(unsigned index, std::uint32_t access, Address address, void* data)
   constexpr Address kFixedMappings = 0xffffffffff000000, kInterruptCommand = 0x300;
   const Instruction& instruction = *static_cast<Instruction*>(data);
   Vcpu& vcpu = counter.vcpus.at(index);
+  if (vcpu.site == nullptr) return;
   const bool store = qemu_plugin_mem_is_store(access);
   if (address >= kFixedMappings) {
-    if (store && address % 4096 == kInterruptCommand && vcpu.site != nullptr) ++vcpu.site->ipis;
+    if (store && address % 4096 == kInterruptCommand) ++vcpu.site->ipis;
   } else if (address >= kKernelHalf) {
     TouchLine(vcpu, instruction, address, store);
   }
@@ -296,7 +296,7 @@ void OnAccess(unsigned index, std::uint32_t access, Address address, void* data)
     vcpu.call_site = instruction.address;
   } else if (instruction.kind == Kind::kReturn) {
     vcpu.now = std::exchange(counter.callers[address], {});
-  } else if (instruction.kind == Kind::kPerCpuLoad && vcpu.site != nullptr) {
+  } else if (instruction.kind == Kind::kPerCpuLoad) {
     counter.per_cpu_offsets.insert(address - instruction.symbol);
   }
 }
@@ -349,17 +349,17 @@ void ForgetCounts() {
   ++counter.span;
   counter.sites.clear();
   counter.moves.clear();
-  for (Vcpu& vcpu : counter.vcpus) {
-    vcpu.site = nullptr;
-    vcpu.pause = nullptr;
-    vcpu.since_pause.clear();
-  }
+  counter.callers.clear();
+  counter.lines.clear();
+  counter.vcpus.fill({});
+  counter.vcpus_seen = 0;
 }
 
 void Follow(PluginId id);
 
 void OnTrial(unsigned, void*) {
   counter.counting = counter.counted = false;
+  ForgetCounts();
   // The boot ran at full speed. Now all code is translated again, to be followed.
   if (++counter.trial == 0) qemu_plugin_reset(counter.id, Follow);
 }
