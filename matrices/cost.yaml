@@ -13,10 +13,10 @@ anchors:
     arms: {base: {}, subject: {}}
     axes:
       groups: {flat: /, deep: outer/middle/inner}
-      size:
-        small: {vcpus: 2, groups: 1, tasks: 2}
-        large: {vcpus: 4, groups: 16, tasks: 16}
-    guest: {vcpus: "${size.vcpus}", resolution: coarse}
+      size: &sizes
+        small: {vcpus: 4, groups: 1, tasks: 2}
+        large: {vcpus: 8, groups: 12, tasks: 16}
+    guest: {vcpus: "${size.vcpus}", resolution: coarse, agent_cpu: 0}
     audit: false
     sample: 0
     trials: {min: 3, max: 12}
@@ -35,32 +35,32 @@ tests:
     <<: *path
     title: a round trip through pipes on one CPU, which has two switches
     tags: [cost, quick]
-    jobs: {work: {<<: *job, cpus: 1, run: hotpath --do pipe --times 150 --warm-up 50}}
+    jobs: {work: {<<: *job, cpus: 1, run: hotpath --do pipe --times 800}}
     cost: {usual: true, per: work.operations, except: *timer}
 
   cost-wake:
     <<: *path
     title: a round trip through pipes, which has two wake-ups across CPUs
     tags: [cost, quick]
-    jobs: {work: {<<: *job, run: hotpath --do pipe --apart --times 150 --warm-up 50}}
+    jobs: {work: {<<: *job, run: hotpath --do pipe --apart --times 250 --warm-up 50}}
     cost: {usual: true, per: work.operations, except: *timer}
 
   cost-futex:
     <<: *path
     title: a round trip through a futex between two threads
-    jobs: {work: {<<: *job, run: hotpath --do futex --apart --times 150 --warm-up 50}}
+    jobs: {work: {<<: *job, run: hotpath --do futex --apart --times 250 --warm-up 50}}
     cost: {usual: true, per: work.operations, except: *timer}
 
   cost-yield:
     <<: *path
     title: a yield among threads on one CPU
-    jobs: {work: {<<: *job, cpus: 1, run: "hotpath --do yield --tasks ${size.tasks} --times 400 --warm-up 200"}}
+    jobs: {work: {<<: *job, cpus: 1, run: "hotpath --do yield --tasks ${size.tasks} --times 1600 --warm-up 400"}}
     cost: {usual: true, per: work.operations, except: *timer}
 
   cost-fork:
     <<: *path
     title: a fork, an exit and a wait
-    jobs: {work: {<<: *job, run: hotpath --do fork --times 60 --warm-up 20}}
+    jobs: {work: {<<: *job, run: hotpath --do fork --times 80 --warm-up 20}}
     cost: {usual: true, per: work.operations, except: *timer}
 
   cost-tick:
@@ -75,18 +75,18 @@ tests:
     title: a short sleep beside an overloaded CPU, for which the idle one balances
     jobs:
       crowd: {<<: *hogs, cpus: 1}
-      work: {<<: *job, cpus: 0, run: hotpath --do nap --times 40 --warm-up 20}
+      work: {<<: *job, cpus: 2, run: hotpath --do nap --times 40 --warm-up 20}
     cost: {usual: true, per: work.operations, in: hrtimer_nanosleep}
 
   cost-busy-balance:
     <<: *path
     title: a periodic balance while all CPUs are busy
     jobs: {work: {<<: *hogs, count: "${size.vcpus}", cpus: "${index}", run: cpuburner}}
-    steps: [{sleep: 70ms..72ms}, {window: counted, for: 192ms}]
+    steps: [{sleep: 70ms..72ms}, {window: counted, for: 256ms}]
     cost:
       usual: true
       window: counted
-      in: &balance [sched_balance_softirq, run_rebalance_domains]
+      in: &balance [sched_balance_rq, load_balance]
       per_call: *balance
 
   cost-throttle:
@@ -94,10 +94,11 @@ tests:
     title: a period in which a group is throttled and unthrottled
     axes:
       groups: {flat: limited, deep: outer/middle/inner}
-      size:
-        small: {vcpus: 2, groups: 1, tasks: 2}
-        large: {vcpus: 4, groups: 16, tasks: 16}
+      size: *sizes
     cgroups: {<<: *cgroups, limited: {}}
+    accept:
+      - check: subject.cost.instructions <= base.cost.instructions + ${cost_limit}
+        why: a few periods have no throttle, which makes the mean of all too noisy
     jobs: {work: {<<: *hogs, cpus: 1}}
     steps:
       - sleep: 30ms..32ms

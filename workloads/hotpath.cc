@@ -36,16 +36,12 @@ void Repeat(const Settings& settings, auto operation) {
   MarkForCounter<CountMarker::kEnd>();
 }
 
-// It stays free to move, since a pinned task skips the search for a CPU when it wakes.
-void StartOn(const Settings& settings, int cpu) {
-  cpu_set_t all, one;
-  CPU_ZERO(&one);
-  CPU_SET(cpu, &one);
-  if (settings.apart &&
-      (sched_getaffinity(0, sizeof all, &all) != 0 || sched_setaffinity(0, sizeof one, &one) != 0 ||
-       sched_setaffinity(0, sizeof all, &all) != 0)) {
-    Die("go to CPU " + std::to_string(cpu));
-  }
+// Each end has half of the CPUs, since a pinned task skips the search for a CPU when it wakes.
+void TakeHalf(const Settings& settings, int parity) {
+  cpu_set_t half;
+  CPU_ZERO(&half);
+  for (int cpu = parity; cpu < CPU_SETSIZE; cpu += 2) CPU_SET(cpu, &half);
+  if (settings.apart && sched_setaffinity(0, sizeof half, &half) != 0) Die("take half of the CPUs");
 }
 
 void PipeRoundTrips(const Settings& settings) {
@@ -54,7 +50,7 @@ void PipeRoundTrips(const Settings& settings) {
   if (pipe(there.data()) != 0 || pipe(back.data()) != 0) Die("make a pipe");
   const pid_t partner = fork();
   if (partner < 0) Die("fork");
-  StartOn(settings, partner == 0 ? 0 : 1);
+  TakeHalf(settings, partner == 0 ? 0 : 1);
   if (partner == 0) {
     close(there[1]);
     while (read(there[0], &byte, 1) == 1 && write(back[1], &byte, 1) == 1) continue;
@@ -75,10 +71,10 @@ void FutexRoundTrips(const Settings& settings) {
     while (turn == other) syscall(SYS_futex, &turn, FUTEX_WAIT_PRIVATE, other, nullptr);
   };
   std::thread([&settings, pass_to] {
-    StartOn(settings, 0);
+    TakeHalf(settings, 0);
     while (true) pass_to(0);
   }).detach();
-  StartOn(settings, 1);
+  TakeHalf(settings, 1);
   Repeat(settings, [&] { pass_to(1); });
 }
 
@@ -139,7 +135,7 @@ Settings ReadSettings(int argc, char** argv) {
         [&](auto& text) { s.warm_up = ToCount(text, 0, 1'000'000'000); }},
        {0, "tasks", "N", "threads that yield (2)",
         [&](auto& text) { s.tasks = ToCount(text, 1, 10000); }},
-       {0, "apart", nullptr, "start the two ends of a round trip on CPUs 0 and 1",
+       {0, "apart", nullptr, "keep the ends of a round trip on even and odd CPUs",
         [&](auto&) { s.apart = true; }}});
   if (s.operation == nullptr) {
     std::fputs("hotpath: --do is needed\n", stderr);

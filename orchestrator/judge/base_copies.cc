@@ -23,6 +23,10 @@ Matrix WithBaseCopies(Matrix with, const Matrix& without) {
       cell.obstacle = "none of its arms runs a kernel with the series";
       continue;
     }
+    // A test of cost that has an arm on the base makes that comparison itself.
+    if (cell.arms[0].machine.shape.counted &&
+        std::ranges::count(cell.arms, kBase, &Arm::kernel) > 0)
+      continue;
     Cell& copy = copies.emplace_back(cell);
     copy.seed_name = cell.id;
     copy.id += kBaseCopySuffix;

@@ -33,6 +33,7 @@ CellResult Decide(Assessment one, const Evidence& evidence, const RiskShare& sha
   CellResult result = evidence.BaseCopyOf(cell) != nullptr
                           ? CompareWithBase(std::move(one), evidence, share, wanted)
                           : JudgeAlone(std::move(one), evidence, share, wanted);
+  if (evidence.plan().review && result.verdict == Verdict::kFail) result.change = Change::kBroken;
   ApplyExcuses(cell, blame, evidence, result);
   if (result.verdict != Verdict::kPass && result.verdict != Verdict::kXfail) return result;
   evidence.WantMissingRounds(cell, wanted);

@@ -39,7 +39,11 @@ void JudgeSeries(const Matrix& matrix, const Results& run, Judgement& judgement)
     bisected->notes.push_back(series.bisection);
     caveats.push_back(series.bisection);
   }
-  if (std::ranges::none_of(matrix.cells, IsBaseCopy)) {
+  const auto is_counted = [](const Cell& cell) {
+    return cell.arms[0].machine.shape.counted && cell.obstacle.empty();
+  };
+  if (std::ranges::none_of(matrix.cells, IsBaseCopy) &&
+      std::ranges::none_of(matrix.cells, is_counted)) {
     add("series-is-booted", Verdict::kInconclusive,
         "no test has an arm on 'subject', or on a kernel like it", "the series was never booted");
   }

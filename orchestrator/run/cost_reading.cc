@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <sstream>
+#include <tuple>
+#include <utility>
 
 #include "results/profile.h"
 #include "util/text.h"
@@ -15,6 +17,8 @@ namespace {
 bool IsListed(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::count(names, name) > 0;
 }
+
+int LengthOf(char digit) { return digit - (digit <= '9' ? '0' : 'a' - 10); }
 
 // A chain of calls, and whether what runs under it is counted.
 struct Stack {
@@ -45,15 +49,16 @@ class CountsReader {
     return !text.fail();
   }
 
-  // What one instruction did under one chain of calls, or one instruction to one variable.
+  // What some instructions in a row did, under one chain of calls.
   struct Item {
-    std::string count, stack, variable;
+    std::string count, stack;
     std::uint64_t address = 0;
-
-    auto operator<=>(const Item&) const = default;
+    double times = 0;
+    std::string lengths = "0";
+    std::string variable;
   };
 
-  std::map<Item, double> items;
+  std::vector<Item> items;
   double spinning = 0, irqs_off = 0, calls = 0;
 
  private:
@@ -95,14 +100,11 @@ class CountsReader {
     spinning += spins * double(lengths.size());
     if (stack.spinning) return;
     irqs_off = std::max(irqs_off, stretch);
-    std::uint64_t last = address;
-    for (const char length : lengths) {
-      items[{"instructions", stack.folded, {}, last = address}] += times - spins;
-      address += length - (length <= '9' ? '0' : 'a' - 10);
-    }
+    items.push_back({"instructions", stack.folded, address, times - spins, lengths});
+    for (std::size_t i = 0; i + 1 < lengths.size(); ++i) address += LengthOf(lengths[i]);
     for (const auto& [count, amount] :
          {std::pair("atomics", atomics), std::pair("lines", lines), std::pair("ipis", ipis)}) {
-      if (amount > 0) items[{count, stack.folded, {}, last}] += amount;
+      if (amount > 0) items.push_back({count, {}, address, amount});
     }
   }
 
@@ -112,14 +114,18 @@ class CountsReader {
     double times = 0;
     text >> data >> times;
     if (!stack.counted || stack.spinning) return;
-    items[{"line_moves", stack.folded, symbols_.VariableAt(data, per_cpu_offsets_), address}] +=
-        times;
+    const std::string variable = symbols_.VariableAt(data, per_cpu_offsets_);
+    // One instruction moves the lines of several tasks or CPUs in turn.
+    const auto [place, fresh] = moves_.try_emplace({stack.folded, address, variable}, items.size());
+    if (fresh) items.push_back({.count = "line_moves", .address = address, .variable = variable});
+    items[place->second].times += times;
   }
 
   const CostReading& reading_;
   const SymbolTable& symbols_;
   std::map<unsigned, Stack> frames_;
   std::vector<std::uint64_t> per_cpu_offsets_;
+  std::map<std::tuple<std::string, std::uint64_t, std::string>, std::size_t> moves_;
 };
 
 // Most operations do a thing equally often, and the few that a tick or the end of a turn disturbs
@@ -161,15 +167,19 @@ std::map<std::string, std::string> ReadCost(const CostReading& reading, std::str
   for (const std::string_view count : kCostCounts) trial.metrics[CostMetric(count)] = 0;
   Profile profile;
   std::map<std::string, double> stacks;
-  for (const auto& [item, times] : reader.items) {
-    const double mean = times / operations, amount = reading.usual ? UsualTimes(mean) : mean;
-    if (item.count == "instructions") {
-      profile.code["all_instructions"][item.address] += mean;
-      stacks[item.stack] += amount;
-    }
-    if (amount == 0) continue;
-    profile.code[item.count][item.address] += amount;
-    if (!item.variable.empty()) profile.variables[item.variable] += amount;
+  for (const CountsReader::Item& item : reader.items) {
+    const auto add = [&](const std::string& count, double each) {
+      std::map<std::uint64_t, double>& amounts = profile.code[count];
+      std::uint64_t address = item.address;
+      for (std::size_t i = 0; each > 0 && i < item.lengths.size(); ++i)
+        amounts[std::exchange(address, address + LengthOf(item.lengths[i]))] += each;
+    };
+    const double mean = item.times / operations, amount = reading.usual ? UsualTimes(mean) : mean;
+    add(item.count, amount);
+    if (!item.variable.empty() && amount > 0) profile.variables[item.variable] += amount;
+    if (item.count != "instructions") continue;
+    add("all_instructions", mean);
+    stacks[item.stack] += amount * double(item.lengths.size());
   }
   for (const auto& [count, amounts] : profile.code) {
     for (const auto& entry : amounts) trial.metrics[CostMetric(count)] += entry.second;
