@@ -68,6 +68,8 @@ tests:
     jobs: {work: {run: cpuburner, background: true, count: 2, policy: deadline, runtime: 6ms, period: 10ms}}
     steps:
       - sleep: 100ms..120ms
+      # So that a CPU goes while a task is running on it.
+      - {repeat: 3, steps: [{each: {cpu: [1, 2, 3]}, steps: [{offline: "${cpu}"}, {online: "${cpu}"}]}]}
       - offline: 1-2
       - {window: two, for: 400ms}
       - online: 1-2
