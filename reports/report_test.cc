@@ -63,7 +63,8 @@ Results ReviewWith(const std::string& text) {
 TEST(Report, AReviewsMailIsAReplyOfAtMostFortyLines) {
   Results review = ReviewWith("a few words that are repeated, a few words that are repeated");
   review.message_id = "<id@example.org>";
-  review.thread = {"[PATCH v2 0/3] Title", {"a@example.org"}, {"b@example.org", "A@example.org"}, "/home/a/x"};
+  review.thread = {
+      "[PATCH v2 0/3] Title", {"a@example.org"}, {"b@example.org", "A@example.org"}, "/home/a/x"};
   review.provenance.command = {"kverdict", "review", "/home/a/x", "--out", "/home/a/y"};
   for (int i = 0; i < 50; ++i) {
     review.cells.push_back(review.cells[0]);
@@ -72,7 +73,8 @@ TEST(Report, AReviewsMailIsAReplyOfAtMostFortyLines) {
   }
   const std::string mail = Rendered("mail", review);
   EXPECT_LE(Lines(mail).size(), 40U);
-  EXPECT_THAT(mail, HasSubstr("To: a@example.org\nCc: b@example.org\nSubject: Re: [PATCH v2 0/3] Title\n"));
+  EXPECT_THAT(
+      mail, HasSubstr("To: a@example.org\nCc: b@example.org\nSubject: Re: [PATCH v2 0/3] Title\n"));
   EXPECT_THAT(mail, HasSubstr("b4 mbox -n series.mbox id@example.org\n"));
   EXPECT_THAT(mail, Not(HasSubstr("/home")));
 }

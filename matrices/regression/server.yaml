@@ -35,13 +35,12 @@ tests:
     jobs: {<<: *helpers, fair: *hog, realtime: {<<: *hog, policy: fifo, start: 80ms}}
     steps:
       - *shorten
-      - sleep: 150ms..200ms
-      - {window: fifth, for: 500ms}
-      - {signal: realtime, with: STOP}
       - {write: *runtime, value: 0}
-      - {signal: realtime, with: CONT}
-      - sleep: 5ms
+      - sleep: 100ms
       - {window: none, for: 100ms}
+      - {write: *runtime, value: 10000000}
+      - sleep: 100ms..150ms
+      - {window: fifth, for: 500ms}
       - {write: *runtime, value: 25000000}
       - sleep: 100ms
       - {window: half, for: 500ms}

@@ -14,8 +14,8 @@ std::vector<Move> MovesOfANoisyReview(double factor, unsigned seed) {
   std::mt19937 chance(seed);
   const auto script = [&](Trial& trial) {
     for (int i = 0; i < 200; ++i) {
-      trial.metrics["j.m" + std::to_string(i)] = std::lognormal_distribution(0.0, 0.1)(chance) *
-                                                 (i == 0 && OnSubject(trial) ? factor : 1);
+      trial.metrics["j.m" + std::to_string(i)] =
+          std::lognormal_distribution(0.0, 0.1)(chance) * (i == 0 && OnSubject(trial) ? factor : 1);
     }
   };
   SimulatedRun review, fresh;

@@ -15,7 +15,6 @@ struct SimulatedRun {
   // The one test "t", with the job "j" and those clauses.
   void Load(const std::string& clauses) {
     const std::string yaml = "tests: {t: {jobs: {j: {run: cpuburner}}, " + clauses + "}}";
-    const MatrixFolder folder;
     matrix = folder.Load(yaml);
     if (!results.plan.review) return;
     matrix = WithBaseCopies(folder.Load(yaml, {.replaced = {{kSubject, {.patches = {"series"}}}}}),
@@ -49,6 +48,7 @@ struct SimulatedRun {
     return std::ranges::count(results.trials, purpose, &Trial::purpose);
   }
 
+  MatrixFolder folder;
   Matrix matrix;
   Results results;
 };

@@ -18,8 +18,8 @@ TEST(CostBlame, NamesTheLineThatGrewThoughLinesMovedAndAFunctionWasRenamed) {
 }
 
 TEST(CostBlame, ANewFunctionIsNotTakenForAnOldOneThatIsGone) {
-  const std::vector<CostCause> causes = BlameFunctions({{"gone", {{"a();", {"f.c:1", 10}}}}},
-                                                       {{"added", {{"b();", {"f.c:2", 90}}}}});
+  const std::vector<CostCause> causes =
+      BlameFunctions({{"gone", {{"a();", {"f.c:1", 10}}}}}, {{"added", {{"b();", {"f.c:2", 90}}}}});
   ASSERT_EQ(causes.size(), 1U);
   EXPECT_EQ(causes[0].name, "added");
   EXPECT_EQ(causes[0].change, 90);
