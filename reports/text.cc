@@ -87,7 +87,11 @@ void WriteSharedFinding(TextLayout& layout, const SharedFinding& shared, bool ve
 }
 
 void WriteReplay(TextLayout& layout, const CellResult& cell, const ReportSettings& settings) {
-  if (!cell.witness.empty()) layout.Command(kIndent, ReplayCommand(settings.run, cell.witness));
+  if (cell.witness.empty()) return;
+  std::vector<std::string> command = ReplayCommand(settings.run, cell.witness);
+  layout.Command(kIndent, command);
+  command[1] = "explain";
+  if (cell.verdict == Verdict::kFail) layout.Command(kIndent, command);
 }
 
 }  // namespace

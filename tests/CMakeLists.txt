@@ -10,6 +10,8 @@ endforeach()
 set_tests_properties(e2e-hotplug PROPERTIES FIXTURES_SETUP hotplug)
 set_tests_properties(e2e-reports e2e-replay PROPERTIES FIXTURES_REQUIRED hotplug)
 
-# Beside the guests, it fills the moments at which they leave a core idle.
-add_test(NAME lint COMMAND nice ${PROJECT_SOURCE_DIR}/scripts/lint)
+# Beside the guests, it fills the moments at which they leave a core idle. With autogroup, nice
+# counts only within a session, and each build has its own.
+add_test(NAME lint COMMAND setsid --wait sh -c "echo 10 >/proc/self/autogroup; exec nice \"$0\""
+                           ${PROJECT_SOURCE_DIR}/scripts/lint)
 set_tests_properties(lint PROPERTIES LABELS lint TIMEOUT 1800 COST 1000)

@@ -27,6 +27,14 @@ for round in 1 2 3; do
   says "matched: every sample"
 done
 
+exits 0 "$KVERDICT" explain brief brief --event throttle_cfs_rq
+says "the traced run is the stored one"
+for shown in "work/1" "limited throttled on" "throttle_cfs_rq on CPU"; do
+  grep -q "$shown" brief/explained/trial-1/timelines.html || fail "the timelines lack: $shown"
+done
+exits 2 "$KVERDICT" explain brief
+says "no trial of this run failed"
+
 exits 0 "$KVERDICT" replay brief brief/subject/1 --trace
 grep -q sched_switch brief/replays/4/trace.txt || fail "the trace has no context switch"
 

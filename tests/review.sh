@@ -4,7 +4,7 @@
 source "$(dirname "$0")/lib.sh"
 
 patches=$root/bench/kernel-patches
-review() { exits "$1" "$KVERDICT" review --mode virtual "${@:2}"; }
+review() { exits "$1" "$KVERDICT" review --mode virtual --no-audit "${@:2}"; }
 
 mail_of "[PATCH] Keep throttling across hotplug" "$root"/patches/hotplug-unthrottle/*.patch | gzip >fix.mbox.gz
 review 0 fix.mbox.gz --only quota-under-hotplug
@@ -22,10 +22,14 @@ says "meant for 6.6"
   mail_of "[PATCH 1/3] First" "$patches/harmless/comment.patch"
   mail_of "[PATCH 2/3] Second" "$patches/faulty/past-cpu-max-shrinks-burst.patch"
 } >three.mbox
-review 1 three.mbox --only bandwidth-files-are-independent
+review 1 three.mbox --only bandwidth-files-are-independent --out three
 says "breaks: bandwidth files are independent"
 says 'the first bad one is patch 2 of 3, "Second"'
 says "it reads '15'"
+says "the auditor did not run"
+exits 0 "$KVERDICT" explain three
+says "It still fails: the traced run is the stored one"
+says "subject: it reads '15' base: as it should"
 
 # Its Makefile tries to reach a listener, a file and a variable of ours, and to write to the source.
 /usr/bin/python3 -u -m http.server --bind 127.0.0.1 0 >listener.log 2>&1 &

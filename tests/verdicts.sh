@@ -22,7 +22,7 @@ exits 2 "$KVERDICT" judge run patched.yaml
 says "kernel 'subject' is not the one that ran"
 
 exits 1 "$KVERDICT" review "$cases/new-faults.patch" --after "$cases/old-faults.patch" \
-  --matrix "$cases/review.yaml" --mode virtual --out review
+  --matrix "$cases/review.yaml" --mode virtual --no-audit --out review
 verdicts_match_titles review
 judged_alike 1 review
 exits 0 /usr/bin/jsonschema -i review/results.json "$root/schemas/results.schema.json"

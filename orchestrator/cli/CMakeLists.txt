@@ -1,7 +1,7 @@
 kverdict_stage(cli
-  SOURCES cache_command.cc doctor_command.cc nightly_commands.cc plan_command.cc progress.cc
+  SOURCES cache_command.cc debugger.cc doctor_command.cc nightly_commands.cc plan_command.cc progress.cc
           review_commands.cc run_command.cc session.cc shell_command.cc shell_streams.cc stored_commands.cc
-  USES cluster history review reports
+  USES cluster explain history review reports
   LIBRARIES PkgConfig::re2)
 target_compile_definitions(kverdict_cli PUBLIC KVERDICT_VERSION="${PROJECT_VERSION}")
 

@@ -35,7 +35,7 @@ struct KernelOptions {
 struct ReviewOptions {
   std::string series, base;
   std::vector<std::string> after;
-  bool quick = false, thorough = false, revert = false;
+  bool quick = false, thorough = false, no_audit = false, revert = false;
 };
 
 struct ExploreOptions {
@@ -74,8 +74,10 @@ int ShellCommand(const ShellOptions& shell, const KernelOptions& options, const 
 int ReportCommand(const std::string& run, const std::string& format, bool verbose);
 int CompareCommand(const std::string& first, const std::string& second);
 int JudgeCommand(const std::string& run, const RunOptions& options);
-int ReplayTrialCommand(const std::string& run, const std::string& trial, bool gdb, bool trace,
-                       const std::string& connect);
+int ExplainCommand(const std::string& run, const std::string& cell,
+                   const std::vector<std::string>& events, const RunOptions& options);
+int ReplayTrialCommand(const std::string& run, const std::string& trial, bool gdb,
+                       const std::string& stop, bool trace, const std::string& connect);
 int TrialYamlCommand(const std::string& run, const std::string& trial);
 int SeriesCommand(const std::string& name, bool json);
 

@@ -174,6 +174,8 @@ class CommandLineParser {
     review.add_flag("--thorough", review_.thorough, "Also run the tests under lockdep and KASAN")
         ->excludes("--quick");
     AddScenarios(review, 0, "To explore (300; none with --quick, --only or --matrix)");
+    review.add_flag("--no-audit", review_.no_audit, "Leave out the auditor, and with it exploring")
+        ->excludes("--scenarios");
     review.add_flag("--coverage")
         ->description("Has no effect: lines that never ran are always listed");
 
@@ -264,15 +266,27 @@ class CommandLineParser {
 
     CLI::App& replay = Verb("replay", "Run a stored trial again, and say whether it matched", [&] {
       if (yaml_) return TrialYamlCommand(first_, second_);
-      return ReplayTrialCommand(first_, second_, gdb_, trace_, run_.connect);
+      return ReplayTrialCommand(first_, second_, gdb_, Lower(stop_), trace_, run_.connect);
     });
     add_run(replay);
     replay.add_option("trial", second_, "A trial's id")->required();
     replay.add_flag("--gdb", gdb_, "Wait for a debugger");
+    replay.add_option("--stop", stop_, "Where gdb stops: trial, fault or reset (trial)")
+        ->check(CLI::IsMember({"trial", "fault", "reset"}, CLI::ignore_case).description(""))
+        ->needs("--gdb");
     replay.add_flag("--trace", trace_, "Save the scheduler's tracepoints");
     replay.add_flag("--yaml", yaml_, "Boot nothing, and print the trial as a matrix of its own")
         ->excludes("--gdb", "--trace");
     AddConnect(replay);
+
+    CLI::App& explain = Verb("explain", "Trace a failure on both kernels, and show what differs",
+                             [&] { return ExplainCommand(first_, second_, events_, run_); });
+    add_run(explain);
+    explain.add_option("cell", second_, "A cell or a trial (the first that failed)");
+    explain.add_option("--event", events_, "Also show the calls of this kernel function")
+        ->type_name("FUNCTION")
+        ->allow_extra_args(false);
+    AddConnect(explain);
 
     CLI::App& judge = Verb("judge", "Judge stored trials again under edited criteria",
                            [&] { return JudgeCommand(first_, run_); });
@@ -324,6 +338,8 @@ class CommandLineParser {
   NightlyOptions nightly_;
   ShellOptions shell_;
   std::string first_, second_, format_ = "text";
+  std::vector<std::string> events_;
+  std::string stop_ = "trial";
   bool gdb_ = false, yaml_ = false, trace_ = false, json_ = false, prune_ = false;
 };
 

@@ -105,10 +105,12 @@ int ReviewCommand(const ReviewOptions& review, std::optional<int> scenarios,
   Testbed testbed = TestbedOf(options, "review");
   ReviewRequest request = RequestOf(review, kernel, testbed);
   const bool whole = !review.quick && options.only.empty() && options.matrices.empty();
-  request.scenarios = scenarios.value_or(whole ? kScenariosInAReview : 0);
+  request.scenarios = scenarios.value_or(whole && !review.no_audit ? kScenariosInAReview : 0);
   request.input = review.series;
   request.seeks_moves = !review.quick;
   if (review.thorough) testbed.checks = {"debug", "kasan"};
+  testbed.audits = !review.no_audit;
+  if (review.no_audit) request.caveats.emplace_back("the auditor did not run");
   if (options.matrices.empty()) {
     if (testbed.mode.value_or(Mode::kVirtual) == Mode::kVirtual)
       testbed.matrices.push_back(ShippedData("matrices") / "cost.yaml");

@@ -3,10 +3,15 @@
 
 #include <algorithm>
 
+#include "cli/debugger.h"
 #include "cli/session.h"
+#include "explain/explain.h"
 #include "judge/run_comparison.h"
 #include "kernel/cache.h"
+#include "reports/explanation.h"
+#include "reports/perfetto.h"
 #include "reports/report.h"
+#include "reports/timelines.h"
 #include "results/store.h"
 #include "run/directory.h"
 #include "run/replay.h"
@@ -49,16 +54,12 @@ int JudgeCommand(const std::string& run, const RunOptions& options) {
   return ExitStatusOf(results.verdict);
 }
 
-int ReplayTrialCommand(const std::string& run, const std::string& trial, bool gdb, bool trace,
-                       const std::string& connect) {
+int ReplayTrialCommand(const std::string& run, const std::string& trial, bool gdb,
+                       const std::string& stop, bool trace, const std::string& connect) {
   ReplaySettings settings{run, CacheDirectory(), trace};
   if (gdb) {
-    settings.debug = [](const fs::path& socket, const fs::path& symbols) {
-      fmt::print(stderr,
-                 "The guest will wait for a debugger. In another terminal:\n  gdb{} -ex {}\n"
-                 "Set breakpoints with hbreak until the kernel has started.\n",
-                 fs::exists(symbols) ? " " + ShellQuote(symbols.string()) : "",
-                 ShellQuote("target remote " + socket.string()));
+    settings.debug = [&](const fs::path& socket, const Kernel& kernel) {
+      OfferDebugger({run, trial, socket, stop}, kernel);
     };
   }
   const auto hypervisor = OpenLibvirt({connect, settings.cache});
@@ -83,6 +84,29 @@ int ReplayTrialCommand(const std::string& run, const std::string& trial, bool gd
     throw HostError("there is no trace: the kernel lacks tracing, or the trial did not end");
   }
   return comparable && !replayed.differences.empty() ? kExitInconclusive : kExitPass;
+}
+
+int ExplainCommand(const std::string& run, const std::string& cell,
+                   const std::vector<std::string>& events, const RunOptions& options) {
+  const ExplainSettings settings{
+      run,
+      cell,
+      events,
+      MatrixSettingsOf({}),
+      BuildSettingsOf(options),
+      [](const std::string& news) { fmt::print(stderr, "{}\n", InertLine(news)); }};
+  const auto hypervisor = OpenLibvirt({options.connect, settings.build.cache});
+  CatchInterrupts();
+  const Explanation explanation = Explain(settings, *hypervisor);
+  const fs::path page = explanation.folder / "timelines.html";
+  WriteFileAtomically(page, RenderTimelines(explanation, ShippedData("pages")));
+  fmt::print("{}\ntimelines: {}\n", RenderExplanation(explanation), InertLine(page.string()));
+  for (const TracedRun& traced : explanation.runs) {
+    const fs::path trace = explanation.folder / (traced.role + ".pftrace");
+    WriteFileAtomically(trace, PerfettoTrace(traced.timeline));
+    fmt::print("for Perfetto: {}\n", InertLine(trace.string()));
+  }
+  return kExitPass;
 }
 
 int TrialYamlCommand(const std::string& run, const std::string& trial) {

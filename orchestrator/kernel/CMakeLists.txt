@@ -1,6 +1,6 @@
 kverdict_stage(kernel
-  SOURCES apply.cc audited.cc blocks.cc built_source.cc cache.cc change_markers.cc config.cc entry.cc
-          inspect.cc kbuild.cc kernel.cc log.cc manifest.cc package.cc prebuilt.cc record.cc resolved_recipe.cc
+  SOURCES apply.cc audited.cc blocks.cc built_source.cc cache.cc change_markers.cc config.cc constants.cc
+          debug_files.cc entry.cc inspect.cc kbuild.cc kernel.cc log.cc manifest.cc package.cc prebuilt.cc record.cc resolved_recipe.cc
           sandbox.cc selftest.cc sizes.cc source_file.cc starting_point.cc symbols.cc toolchain.cc
           trace.cc tree.cc workspace.cc
   USES series target util

@@ -123,14 +123,18 @@ std::variant<Configured, BuildFailure> Configure(Workspace& workspace, const Too
   return configured;
 }
 
+std::vector<std::string> CompileArguments(const Toolchain& toolchain, const std::string& config,
+                                          int jobs) {
+  std::vector<std::string> arguments = MakeArguments(toolchain, jobs);
+  if (config.find("\nCONFIG_DEBUG_INFO=y") == std::string::npos) AskForLineNumbers(arguments);
+  return arguments;
+}
+
 std::variant<Compiled, BuildFailure> Compile(Workspace& workspace, const Toolchain& toolchain,
                                              const std::string& config,
                                              const std::vector<std::string>* changed,
                                              const BuildSettings& settings,
                                              const fs::path& staging) {
-  std::vector<std::string> arguments = MakeArguments(toolchain, settings.jobs);
-  if (config.find("\nCONFIG_DEBUG_INFO=y") == std::string::npos) AskForLineNumbers(arguments);
-
   const double expected = ExpectedSteps(config, changed);
   double steps = 0;
   const auto report = [&] {
@@ -138,7 +142,8 @@ std::variant<Compiled, BuildFailure> Compile(Workspace& workspace, const Toolcha
       settings.on_progress({"compiling", std::min(steps++ / expected, 0.99)});
   };
   report();
-  Ran ran = workspace.Run(std::string(kCompile), arguments, report);
+  Ran ran = workspace.Run(std::string(kCompile), CompileArguments(toolchain, config, settings.jobs),
+                          report);
   if (ran.status != 0) return FailureIn(ran.log);
 
   const std::optional<std::string> release = workspace.ReadOut("release");

@@ -23,6 +23,10 @@ std::variant<Configured, BuildFailure> Configure(Workspace& workspace, const Too
                                                  const ConfigRequest& request,
                                                  const std::string& earlier);
 
+// For make.
+std::vector<std::string> CompileArguments(const Toolchain& toolchain, const std::string& config,
+                                          int jobs);
+
 struct Compiled {
   std::string release;
   std::string config;  // Kbuild may have brought it up to date.

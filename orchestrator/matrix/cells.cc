@@ -148,6 +148,7 @@ class CellReader {
     cell_.isolated = test.Flag("isolate");
     if (test["audit"]) cell_.audit = test.Flag("audit");
     if (const auto tags = test["tags"]) cell_.tags = tags->Texts();
+    if (const auto events = test["events"]) cell_.events = events->Texts();
     if (const auto needs = test["needs"]) {
       cell_.modes = ReadModes(Fields(*needs, "'needs'", {"mode", "files", "programs"})["mode"]);
     }

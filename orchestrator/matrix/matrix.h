@@ -73,6 +73,7 @@ struct Cell {
   std::string adds;  // The interface that the patch adds, which its base is expected to refuse.
   std::optional<std::uint64_t> seed;  // Instantiate takes this one, whatever it is given.
   std::vector<std::string> tags;
+  std::vector<std::string> events;  // Kernel functions whose calls `explain` shows.
   std::vector<Arm> arms;
   std::vector<Criterion> criteria;
   std::vector<Measure> measures;

@@ -161,7 +161,7 @@ const std::vector<std::string>& TestKeys() {
     std::vector<std::string> keys = ArmKeys();
     keys.insert(keys.end(),
                 {"title", "promise", "tags", "needs", "axes", "arms", "given", "accept", "measure",
-                 "trials", "splats", "xfail", "isolate", "adds", "seed", "audit"});
+                 "trials", "splats", "xfail", "isolate", "adds", "seed", "audit", "events"});
     return keys;
   }();
   return kKeys;

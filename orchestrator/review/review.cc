@@ -251,6 +251,7 @@ class Reviewer {
     if (std::get<0>(quickness(broken)) || kernels_.size() == 1) return;
     Testbed testbed = testbed_;
     testbed.matrix.only = {broken.id};
+    testbed.audits &= std::ranges::any_of(broken.findings, &Finding::blamed);
     const int rounds = RoundsToShow(broken);
     const std::vector<std::size_t> suspects = Search(kernels_.size(), [&](std::size_t count) {
       Step(fmt::format("trying {} at patch {} of {}", broken.id, count, kernels_.size()));

@@ -73,7 +73,7 @@ Plan PlanReview(const Testbed& testbed, const Candidate& base, const Candidate& 
   Matrix with = LoadWith(testbed, base, subject, series);
   const Matrix without = LoadWith(testbed, base, base, series);
   Testbed audited = testbed;
-  audited.checks.insert(audited.checks.begin(), kAuditCheck);
+  if (testbed.audits) audited.checks.insert(audited.checks.begin(), kAuditCheck);
   Plan plan = PlanOwnSubject(audited, WithBaseCopies(std::move(with), without), series);
   plan.record.review = true;
   return plan;

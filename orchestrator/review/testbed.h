@@ -13,7 +13,8 @@ struct Testbed {
   std::shared_ptr<Hypervisor> hypervisor;
   RunSettings run;
   std::vector<Excuse> waivers;
-  std::vector<std::string> checks;  // Of every cell. A review adds the audit.
+  std::vector<std::string> checks;  // Of every cell.
+  bool audits = true;               // A review adds that check.
 };
 
 // A kernel whose patches have been read already.

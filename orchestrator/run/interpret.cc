@@ -51,34 +51,6 @@ bool CpuTimeIsJudged(const guest::Job& job, const WantedTrial& trial) {
   });
 }
 
-void ReadResult(const Scenario& scenario, guest::TrialResult result, const WantedTrial& wanted,
-                Interpreted& out) {
-  if (!Answers(result, scenario.trial)) {
-    out.trial.faults.push_back({Fault::Kind::kHost, "the guest's results do not fit its plan"});
-    return;
-  }
-  if (!result.missing.empty()) {
-    out.trial.faults.push_back({Fault::Kind::kLacking, "there is no " + result.missing.front()});
-    return;
-  }
-  // That a job was starved from its start is then the measurement, and no missing load.
-  for (std::size_t i = 0; i < result.jobs.size(); ++i) {
-    if (result.jobs[i].never_ran && CpuTimeIsJudged(scenario.trial.jobs[i], wanted))
-      result.jobs[i].never_ran = false;
-  }
-  out.trial.steps = static_cast<int>(result.steps.size());
-  ReadStepResults(scenario, result, out.trial, out.detail);
-  ReadJobResults(scenario, result, out.trial, out.detail);
-  MeasureSamples(scenario, result, out.trial);
-  out.artifacts = ReadArtifacts(scenario, result, out.trial);
-  if (result.audit) {
-    out.artifacts[kBlocksArtifact] = result.audit->blocks.bytes;
-    if (auto fault = CheckCpusets(scenario.trial, result, wanted.cell->allowed_splats))
-      out.trial.faults.push_back(std::move(*fault));
-  }
-  out.detail.curves = DrawCurves(scenario, result);
-}
-
 class BootReader {
  public:
   BootReader(const BootPlan& plan, const std::vector<Scenario>& scenarios, const BootOutput& output,
@@ -214,6 +186,34 @@ class BootReader {
 };
 
 }  // namespace
+
+void ReadResult(const Scenario& scenario, guest::TrialResult result, const WantedTrial& wanted,
+                Interpreted& out) {
+  if (!Answers(result, scenario.trial)) {
+    out.trial.faults.push_back({Fault::Kind::kHost, "the guest's results do not fit its plan"});
+    return;
+  }
+  if (!result.missing.empty()) {
+    out.trial.faults.push_back({Fault::Kind::kLacking, "there is no " + result.missing.front()});
+    return;
+  }
+  // That a job was starved from its start is then the measurement, and no missing load.
+  for (std::size_t i = 0; i < result.jobs.size(); ++i) {
+    if (result.jobs[i].never_ran && CpuTimeIsJudged(scenario.trial.jobs[i], wanted))
+      result.jobs[i].never_ran = false;
+  }
+  out.trial.steps = static_cast<int>(result.steps.size());
+  ReadStepResults(scenario, result, out.trial, out.detail);
+  ReadJobResults(scenario, result, out.trial, out.detail);
+  MeasureSamples(scenario, result, out.trial);
+  out.artifacts = ReadArtifacts(scenario, result, out.trial);
+  if (result.audit) {
+    out.artifacts[kBlocksArtifact] = result.audit->blocks.bytes;
+    if (auto fault = CheckCpusets(scenario.trial, result, wanted.cell->allowed_splats))
+      out.trial.faults.push_back(std::move(*fault));
+  }
+  out.detail.curves = DrawCurves(scenario, result);
+}
 
 std::vector<Interpreted> Interpret(const BootPlan& plan, const std::vector<Scenario>& scenarios,
                                    const BootOutput& output, const KernelLookup& kernel) {

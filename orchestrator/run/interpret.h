@@ -22,6 +22,10 @@ struct Interpreted {
   std::map<std::string, std::string> artifacts;  // Their bytes, by name.
 };
 
+// All but the splats and costs, which are in the boot's other output.
+void ReadResult(const Scenario& scenario, guest::TrialResult result, const WantedTrial& wanted,
+                Interpreted& out);
+
 // Never empty. A trial that never began, because an earlier one ended the boot, is left out.
 std::vector<Interpreted> Interpret(const BootPlan& plan, const std::vector<Scenario>& scenarios,
                                    const BootOutput& output, const KernelLookup& kernel);

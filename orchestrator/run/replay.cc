@@ -62,21 +62,34 @@ const Trial& FindTrial(const Results& results, const std::string& id) {
                    InertLine(DidYouMean(id, ids)));
 }
 
+Kernel CachedKernel(const KernelRecord& record, const Results& results, const fs::path& cache) {
+  const fs::path entry = cache / "kernels" / fs::path(record.key).filename();
+  const EntryLock hold = LockEntry(entry);
+  if (!hold || !fs::exists(entry / "image") ||
+      Sha256OfFile(entry / "image") != record.image_digest) {
+    throw HostError(
+        fmt::format("the cache no longer holds the kernel '{}'", InertLine(record.name)),
+        InertLine(
+            fmt::format("to build it, run again: {}", fmt::join(results.provenance.command, " "))));
+  }
+  return {.key = record.key,
+          .image = entry / "image",
+          .image_digest = record.image_digest,
+          .symbols = entry / "symbols",
+          .source_digest = record.source_digest,
+          .in_use = hold,
+          .sandboxed = true};
+}
+
 Replayed Replay(const std::string& id, Hypervisor& hypervisor, const ReplaySettings& settings) {
   const Results results = LoadResults(settings.run);
   const Trial& trial = FindTrial(results, id);
   if (trial.boot.empty()) throw InputError("that trial never booted");
   const fs::path original = settings.run / "boots" / fs::path(trial.boot).filename();
   BootInput input = LoadBootInput(original);
-  const fs::path entry = settings.cache / "kernels" / input.kernel;
-  const EntryLock hold = LockEntry(entry);
-  if (!hold || !fs::exists(entry / "image") ||
-      Sha256OfFile(entry / "image") != input.image_digest) {
-    throw HostError(
-        fmt::format("the cache no longer holds the kernel '{}'", InertLine(trial.kernel)),
-        InertLine(
-            fmt::format("to build it, run again: {}", fmt::join(results.provenance.command, " "))));
-  }
+  const Kernel kernel =
+      CachedKernel({.name = trial.kernel, .key = input.kernel, .image_digest = input.image_digest},
+                   results, settings.cache);
   if (settings.trace) {
     guest::Plan plan = guest::DecodePlan(input.plan);
     plan.trials.at(trial.position).trace = true;
@@ -86,11 +99,11 @@ Replayed Replay(const std::string& id, Hypervisor& hypervisor, const ReplaySetti
 
   TempDir output(settings.run / "replays", "unfinished-");
   const TempDir scratch;
-  BootRequest request = PrepareBoot(input, entry / "image", settings.run, scratch.path());
+  BootRequest request = PrepareBoot(input, kernel.image, settings.run, scratch.path());
   request.output = output.path();
   if (settings.debug) {
     request.gdb_socket = scratch.path() / "gdb";
-    settings.debug(*request.gdb_socket, entry / "symbols");
+    settings.debug(*request.gdb_socket, kernel);
   }
   hypervisor.Boot(request);
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "kernel/kernel.h"
 #include "results/results.h"
 #include "vm/hypervisor.h"
 
@@ -12,9 +13,8 @@ namespace kverdict {
 struct ReplaySettings {
   std::filesystem::path run, cache;
   bool trace = false;
-  // If set, the guest waits for a debugger, and this is told where.
-  std::function<void(const std::filesystem::path& socket, const std::filesystem::path& symbols)>
-      debug;
+  // If set, the guest waits for a debugger on this socket. It is called before the boot.
+  std::function<void(const std::filesystem::path& socket, const Kernel& kernel)> debug;
 };
 
 struct Replayed {
@@ -27,6 +27,10 @@ struct Replayed {
 
 // Throws InputError.
 const Trial& FindTrial(const Results& results, const std::string& id);
+
+// One that the run booted. Throws HostError.
+Kernel CachedKernel(const KernelRecord& record, const Results& results,
+                    const std::filesystem::path& cache);
 
 // Throws InputError, HostError and Interrupted.
 Replayed Replay(const std::string& id, Hypervisor& hypervisor, const ReplaySettings& settings);

@@ -132,6 +132,12 @@ Matrix MatrixOf(Results& stored, std::vector<fs::path> files, MatrixSettings set
 
 }  // namespace
 
+Matrix UneditedMatrixOf(Results& stored, const MatrixSettings& settings, const fs::path& cache) {
+  Matrix matrix = MatrixOf(stored, {}, settings, cache);
+  CheckTrials(matrix, stored);
+  return matrix;
+}
+
 Results Rejudge(Results stored, std::vector<fs::path> files, MatrixSettings settings,
                 const fs::path& cache) {
   const Matrix matrix = MatrixOf(stored, std::move(files), std::move(settings), cache);
@@ -146,12 +152,11 @@ Results Rejudge(Results stored, std::vector<fs::path> files, MatrixSettings sett
 
 std::string TrialAsYaml(Results stored, const std::string& id, const MatrixSettings& settings,
                         const fs::path& cache) {
-  const Matrix matrix = MatrixOf(stored, {}, settings, cache);
+  const Matrix matrix = UneditedMatrixOf(stored, settings, cache);
   if (stored.plan.own_subject || stored.plan.moved_kernels) {
     throw InputError(
         "--yaml needs a run whose matrix names its kernels, as that of 'kverdict run' does");
   }
-  CheckTrials(matrix, stored);
   const Evidence evidence(matrix, stored);
   const Trial& trial = FindTrial(stored, id);
   const Cell* cell = evidence.CellOf(trial);

@@ -6,6 +6,10 @@
 
 namespace kverdict {
 
+// The run's own matrix. Throws InputError if that no longer describes its kernels or its trials.
+Matrix UneditedMatrixOf(Results& stored, const MatrixSettings& settings,
+                        const std::filesystem::path& cache);
+
 // Boots nothing. With no `files`, it takes the run's own matrices. Of `settings` it takes the
 // folders and `only`. Throws InputError if the matrix no longer describes the kernels or the
 // trials.

@@ -7,12 +7,14 @@ kverdict_stage(vm
   USES protocol results target util
   LIBRARIES PkgConfig::libvirt PkgConfig::libvirt_qemu PkgConfig::libarchive PkgConfig::re2
             nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)
-foreach(library counter liveness_export main_loop_lock whole_turns)
+foreach(library counter liveness_export main_loop_lock tracer whole_turns)
   kverdict_preload(${library})
   add_dependencies(kverdict_vm ${library})
   install(TARGETS ${library} DESTINATION ${KVERDICT_LIB_DIR})
 endforeach()
-target_include_directories(counter PRIVATE $<TARGET_PROPERTY:kverdict_protocol,INTERFACE_INCLUDE_DIRECTORIES>)
+foreach(plugin counter tracer)
+  target_include_directories(${plugin} PRIVATE $<TARGET_PROPERTY:kverdict_protocol,INTERFACE_INCLUDE_DIRECTORIES>)
+endforeach()
 kverdict_test(vm
   SOURCES console_test.cc machine_test.cc placement_test.cc progress_test.cc watchdog_test.cc
   LIBRARIES kverdict_vm PkgConfig::re2)

@@ -13,12 +13,9 @@
 // A run is instructions in a row that ran equally often. LENGTHS has a hex digit for each, and the
 // atomic operations and IPIs are those of the last.
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <cstring>
 #include <deque>
 #include <map>
 #include <set>
@@ -29,40 +26,17 @@
 #include <utility>
 #include <vector>
 
-#include "guest/count_markers.h"
+#include "qemu_plugin.h"
 
-// The part of QEMU's interface that is the same from 7.2 to 10. Debian ships no header for it.
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-using PluginId = std::uint64_t;
-void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, void (*)(PluginId, void* block));
-std::size_t qemu_plugin_tb_n_insns(const void* block);
-void* qemu_plugin_tb_get_insn(const void* block, std::size_t index);
-std::uint64_t qemu_plugin_insn_vaddr(const void* instruction);
-void* qemu_plugin_insn_haddr(const void* instruction);
-std::size_t qemu_plugin_insn_size(const void* instruction);
-void qemu_plugin_register_vcpu_insn_exec_cb(void* instruction, void (*)(unsigned vcpu, void*),
-                                            int flags, void*);
-void qemu_plugin_register_vcpu_mem_cb(void* instruction,
-                                      void (*)(unsigned vcpu, std::uint32_t access,
-                                               std::uint64_t address, void*),
-                                      int flags, int accesses, void*);
-bool qemu_plugin_mem_is_store(std::uint32_t access);
-void qemu_plugin_reset(PluginId, void (*)(PluginId));
-
-// QEMU refuses a version that is too new or too old. That function came with version 2.
-int qemu_plugin_version = dlsym(RTLD_DEFAULT, "qemu_plugin_num_vcpus") != nullptr ? 2 : 1;
-int qemu_plugin_install(PluginId id, const void* info, int count, char** arguments);
-}
-// NOLINTEND(readability-identifier-naming)
+int qemu_plugin_version = kverdict::PluginVersion();
 
 namespace {
 
-using kverdict::guest::CountMarker;
+using namespace kverdict;
+using guest::CountMarker;
 using Address = std::uint64_t;
 using Count = unsigned long;
 
-constexpr Address kKernelText = 0xffffffff80000000, kKernelHalf = 1ULL << 63;
 constexpr int kLineBits = 6;
 constexpr std::size_t kLongestSpinLoop = 24;
 
@@ -99,7 +73,10 @@ struct Frame {
   unsigned parent = 0;
   Address call_site = 0, target = 0;
 
-  auto operator<=>(const Frame&) const = default;
+  bool operator<(const Frame& other) const {
+    return std::tie(parent, call_site, target) <
+           std::tie(other.parent, other.call_site, other.target);
+  }
 };
 
 // What a return goes back to.
@@ -152,12 +129,6 @@ struct Counter {
 
 // Never destroyed, since vCPUs still run while QEMU exits.
 Counter& counter = *new Counter;
-
-std::int32_t Displacement(std::span<const unsigned char> code) {
-  std::int32_t value = 0;
-  std::memcpy(&value, code.last(sizeof value).data(), sizeof value);
-  return value;
-}
 
 bool StartsWith(std::span<const unsigned char> code, std::initializer_list<unsigned char> bytes) {
   return code.size() >= bytes.size() && std::equal(bytes.begin(), bytes.end(), code.begin());
@@ -376,9 +347,8 @@ void OnEnd(unsigned, void*) {
   ForgetCounts();
 }
 
-void WatchMarker(void* handle, std::span<const unsigned char> code) {
-  if (code.size() != 7 || !StartsWith(code, {0x0f, 0x1f, 0x80})) return;
-  const auto marker = CountMarker(Displacement(code));
+void WatchMarker(void* handle) {
+  const auto marker = MarkerOf(handle);
   const auto act = marker == CountMarker::kTrial   ? OnTrial
                    : marker == CountMarker::kBegin ? OnBegin
                    : marker == CountMarker::kEnd   ? OnEnd
@@ -392,16 +362,14 @@ void OnTranslation(PluginId, void* block) {
     void* handle = qemu_plugin_tb_get_insn(block, i);
     const Address address = qemu_plugin_insn_vaddr(handle);
     if (address >= kKernelHalf && counter.trial < 0) return;
-    const auto* bytes = static_cast<const unsigned char*>(qemu_plugin_insn_haddr(handle));
-    const std::span code(bytes, bytes == nullptr ? 0 : qemu_plugin_insn_size(handle));
+    WatchMarker(handle);
+    if (address < kKernelText) continue;
+    const std::span code = CodeOf(handle);
     if (code.empty()) continue;
-    if (address < kKernelText) {
-      if (address % 8 == 0) WatchMarker(handle, code);
-      continue;
-    }
     Instruction& instruction = counter.instructions.emplace_back(Decode(address, code));
     // memmove() has a cld too, after the "rep movsq" of a backward copy.
-    if (instruction.kind == Kind::kInterruptEntry && StartsWith({bytes - 3, 3}, {0xf3, 0x48, 0xa5}))
+    if (instruction.kind == Kind::kInterruptEntry &&
+        StartsWith({code.data() - 3, 3}, {0xf3, 0x48, 0xa5}))
       instruction.kind = Kind::kPlain;
     qemu_plugin_register_vcpu_insn_exec_cb(handle, OnInstruction, 0, &instruction);
     qemu_plugin_register_vcpu_mem_cb(handle, OnAccess, 0, kLoadsAndStores, &instruction);

@@ -95,7 +95,7 @@ std::vector<Fd> OpenPreloads(const Qemu& qemu, const BootRequest& request) {
 // What we and a running QEMU exchange.
 struct Channels {
   Port console, results;
-  std::optional<Port> counts;
+  std::optional<Port> counts, events;
   std::optional<Terminal> terminal;
   LivenessReader liveness;
 };
@@ -121,6 +121,7 @@ BootEnd Supervise(const BootRequest& request, Domain& domain, Channels& channels
     }
     if (channels.terminal) channels.terminal->Relay(results);
     if (channels.counts) channels.counts->Drain();  // Counts past the limit are withheld.
+    if (channels.events) channels.events->Drain();
 
     if (channels.console.flooded() || channels.results.flooded()) return BootEnd::kFlooded;
     if (end) return *end;
@@ -179,6 +180,13 @@ class Libvirt final : public Hypervisor {
     if (counter) {
       host.counter = PathOf(counter);
       host.counts = channels.counts.emplace(request.output / kCountsFile, kResultsLimit).inlet();
+    }
+    const Fd tracer = request.probes ? OpenForQemu(qemu.tracer) : Fd();
+    const Fd probes = request.probes ? OpenForQemu(*request.probes) : Fd();
+    if (tracer) {
+      host.tracer = PathOf(tracer);
+      host.probes = PathOf(probes);
+      host.events = channels.events.emplace(request.output / kEventsFile, kResultsLimit).inlet();
     }
     if (request.interactive) host.keyboard = channels.terminal.emplace(request.answer).device();
     // By descriptor, since a file's name may hold bytes that XML cannot.

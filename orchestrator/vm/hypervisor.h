@@ -18,6 +18,7 @@ namespace kverdict {
 inline constexpr const char* kConsoleFile = "console.log";
 inline constexpr const char* kReportFile = "results.jsonl";
 inline constexpr const char* kCountsFile = "counts.txt";  // Only of a guest that is counted.
+inline constexpr const char* kEventsFile = "events.txt";  // Only of a guest with probes.
 
 struct BootRequest {
   std::filesystem::path kernel;  // A PVH vmlinux or a bzImage.
@@ -30,6 +31,8 @@ struct BootRequest {
   std::vector<std::chrono::nanoseconds> time_limits;
   // If set, the guest waits for a debugger on this Unix socket, and never times out.
   std::optional<std::filesystem::path> gdb_socket;
+  // The input of vm/tracer.cc. Only in virtual time.
+  std::optional<std::filesystem::path> probes;
   // Joins the console to standard input and output; the guest never times out. Ctrl-] interrupts.
   bool interactive = false;
   // With `interactive`, takes the user's place: gets what has arrived on the results port, perhaps

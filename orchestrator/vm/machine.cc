@@ -148,6 +148,10 @@ void AddQemuOptions(pugi::xml_node domain, const BootRequest& request, const Top
     add("-plugin",
         fmt::format("file={},out={}", OptionValue(host.counter), OptionValue(host.counts)));
   }
+  if (request.probes) {
+    add("-plugin", fmt::format("file={},in={},out={}", OptionValue(host.tracer),
+                               OptionValue(host.probes), OptionValue(host.events)));
+  }
   if (request.gdb_socket) {
     add("-chardev", "socket,id=gdb,server=on,wait=off,path=" +
                         OptionValue(std::filesystem::absolute(*request.gdb_socket)));

@@ -20,6 +20,7 @@ struct HostResources {
   std::optional<std::filesystem::path> keyboard;  // A file that it reads the console's input from.
   std::optional<std::filesystem::path> liveness;  // A file that it writes a LivenessPage to.
   std::filesystem::path counter, counts;          // The plugin that counts, and its output.
+  std::filesystem::path tracer, probes, events;   // The plugin that traces, its input and output.
   std::vector<std::string> preload;               // Libraries that it loads first.
   std::string owner;  // "+uid:+gid", where a daemon would run QEMU as someone else.
 };

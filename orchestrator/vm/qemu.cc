@@ -21,7 +21,8 @@ Qemu ProbeQemu(Architecture architecture) {
   Qemu qemu{.program = fs::absolute(*program),
             .main_loop_lock = MainLoopLockLibrary(),
             .liveness_export = libraries / "liveness_export.so",
-            .counter = libraries / "counter.so"};
+            .counter = libraries / "counter.so",
+            .tracer = libraries / "tracer.so"};
 
   // By descriptor, since LD_PRELOAD cannot hold a path with a space.
   const fs::path whole_turns = libraries / "whole_turns.so";

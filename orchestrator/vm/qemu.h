@@ -14,7 +14,7 @@ struct Qemu {
   // Libraries to preload in virtual time. Each has a source file of its name here.
   std::filesystem::path main_loop_lock, liveness_export;
   std::optional<std::filesystem::path> whole_turns;  // If this QEMU needs it.
-  std::filesystem::path counter;                     // A plugin.
+  std::filesystem::path counter, tracer;             // Plugins.
   // Of all that can change a result: the program, those libraries but for liveness_export, and the
   // firmware, which moves the guest's clock before the kernel starts.
   std::string digest;

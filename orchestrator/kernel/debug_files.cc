@@ -1,0 +1,75 @@
+#include "kernel/debug_files.h"
+
+#include <algorithm>
+
+#include "kernel/kbuild.h"
+#include "kernel/log.h"
+#include "kernel/starting_point.h"
+#include "kernel/symbols.h"
+#include "util/error.h"
+#include "util/process.h"
+
+namespace kverdict {
+namespace {
+
+// Kbuild's saved commands are run with -g, which changes no code. Since they stay as they are
+// saved, make only links.
+constexpr const char* kAddTypes = R"sh(
+folders='init kernel/sched kernel/cgroup kernel/time kernel/printk'
+tar -cf "$OUT/files.tar" --transform 's,^,linux/,' $(find $folders include arch/x86/include kernel/*.c -type f -name '*.[ch]')
+(
+  cd "$OBJ"
+  for saved in $(find $folders -name '.*.o.cmd' ! -name '.version*') kernel/module/.main.o.cmd; do
+    [ ! -e "$saved" ] || sed -n '1{s/^[^ ]* := *//; s/ -c -o / -g2 -c -o /p}' "$saved"
+  done | xargs -d '\n' -n1 -P"${1#-j}" sh -c
+)
+make O="$OBJ" "$@" vmlinux
+objcopy --only-keep-debug "$OBJ/vmlinux" "$OUT/vmlinux"
+)sh";
+
+constexpr const char* kMakeScripts = R"sh(
+make O="$OBJ" "$@" scripts_gdb
+tar -chf "$OUT/files.tar" -C "$OBJ" vmlinux-gdb.py scripts/gdb/linux
+)sh";
+
+void RunAndUnpack(Workspace& workspace, const char* script,
+                  const std::vector<std::string>& arguments, const fs::path& folder,
+                  const std::string& member) {
+  const fs::path archive = folder / "files.tar";
+  const Ran ran = workspace.Run(script, arguments);
+  if (ran.status != 0 || !workspace.CopyOut("files.tar", archive))
+    throw HostError("cannot make the files for gdb: " + FailureIn(ran.log).summary);
+  std::vector<std::string> unpack = {"tar", "--no-same-owner", "-xf", archive, "-C", folder};
+  if (!member.empty()) unpack.push_back(member);
+  Execute({.argv = unpack});
+  fs::remove(archive);
+}
+
+}  // namespace
+
+void WriteDebugFiles(const Kernel& kernel, const std::vector<std::string>& make,
+                     const BuildSettings& settings, const fs::path& folder) {
+  const Toolchain toolchain = FindToolchain(make);
+  const fs::path entry = kernel.image.parent_path();
+  Workspace workspace = WorkspaceOver(kernel, toolchain, settings);
+  const auto arguments = CompileArguments(toolchain, ReadFile(entry / "config"), settings.jobs);
+  RunAndUnpack(workspace, kAddTypes, arguments, folder, "linux");
+
+  Kernel relinked = kernel;
+  relinked.symbols = folder / "vmlinux";
+  const auto start = [](const auto& symbol) { return symbol.second.start; };
+  if (!workspace.CopyOut("vmlinux", *relinked.symbols) ||
+      !std::ranges::equal(FunctionsOf(kernel), FunctionsOf(relinked), {}, start, start)) {
+    throw HostError("compiled with -g, this kernel is not the one that ran");
+  }
+
+  // gdb runs these outside the sandbox, so no patch may have had a hand in them.
+  const std::optional<Built> built = OpenKernel(entry);
+  Kernel unpatched = kernel;
+  if (built && built->record.layers_digest.empty())
+    unpatched.image = entry.parent_path() / built->record.below / "image";
+  Workspace trusted = WorkspaceOver(unpatched, toolchain, settings);
+  RunAndUnpack(trusted, kMakeScripts, arguments, folder, "");
+}
+
+}  // namespace kverdict

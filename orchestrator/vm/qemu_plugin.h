@@ -1,0 +1,69 @@
+// What our plugins for QEMU share: its interface, and the markers that a guest executes.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+
+#include "guest/count_markers.h"
+
+// The part of QEMU's interface that is the same from 7.2 to 10. Debian ships no header for it.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+using PluginId = std::uint64_t;
+void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, void (*)(PluginId, void* block));
+std::size_t qemu_plugin_tb_n_insns(const void* block);
+void* qemu_plugin_tb_get_insn(const void* block, std::size_t index);
+std::uint64_t qemu_plugin_insn_vaddr(const void* instruction);
+void* qemu_plugin_insn_haddr(const void* instruction);
+std::size_t qemu_plugin_insn_size(const void* instruction);
+void qemu_plugin_register_vcpu_insn_exec_cb(void* instruction, void (*)(unsigned vcpu, void*),
+                                            int flags, void*);
+void qemu_plugin_register_vcpu_mem_cb(void* instruction,
+                                      void (*)(unsigned vcpu, std::uint32_t access,
+                                               std::uint64_t address, void*),
+                                      int flags, int accesses, void*);
+bool qemu_plugin_mem_is_store(std::uint32_t access);
+void qemu_plugin_reset(PluginId, void (*)(PluginId));
+
+// Each plugin defines these.
+extern int qemu_plugin_version;
+int qemu_plugin_install(PluginId id, const void* info, int count, char** arguments);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace kverdict {
+
+inline constexpr std::uint64_t kKernelText = 0xffffffff80000000, kKernelHalf = 1ULL << 63;
+
+// QEMU refuses a version that is too new or too old. That function came with version 2.
+inline int PluginVersion() {
+  return dlsym(RTLD_DEFAULT, "qemu_plugin_num_vcpus") != nullptr ? 2 : 1;
+}
+
+// Empty if the instruction does not lie in RAM.
+inline std::span<const unsigned char> CodeOf(const void* instruction) {
+  const auto* bytes = static_cast<const unsigned char*>(qemu_plugin_insn_haddr(instruction));
+  return {bytes, bytes == nullptr ? 0 : qemu_plugin_insn_size(instruction)};
+}
+
+// The last four bytes of an instruction.
+inline std::int32_t Displacement(std::span<const unsigned char> code) {
+  std::int32_t value = 0;
+  std::memcpy(&value, code.last(sizeof value).data(), sizeof value);
+  return value;
+}
+
+inline std::optional<guest::CountMarker> MarkerOf(const void* instruction) {
+  const std::uint64_t address = qemu_plugin_insn_vaddr(instruction);
+  if (address >= kKernelHalf || address % 8 != 0) return std::nullopt;
+  const std::span code = CodeOf(instruction);
+  if (code.size() != 7 || code[0] != 0x0f || code[1] != 0x1f || code[2] != 0x80)
+    return std::nullopt;
+  return guest::CountMarker(Displacement(code));
+}
+
+}  // namespace kverdict
