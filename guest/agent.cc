@@ -1,10 +1,13 @@
 // The guest's PID 1: mounts what trials need, carries out the plan, and powers off.
 
 #include <fcntl.h>
+#include <net/if.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/reboot.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/utsname.h>
 
 #include <cerrno>
@@ -49,12 +52,24 @@ void MountTheRest() {
   // A kernel may lack these. A trial that needs one finds out by itself.
   Mount("debugfs", "/sys/kernel/debug");
   Mount("tracefs", "/sys/kernel/tracing");
+  Mount("devpts", "/dev/pts");
   Mount("tmpfs", kOutputDir);
   fs::create_symlink("/proc/self/fd", "/dev/fd");
   fs::create_symlink("fd/0", "/dev/stdin");
   fs::create_symlink("fd/1", "/dev/stdout");
   fs::create_symlink("fd/2", "/dev/stderr");
   SaveScratch();
+}
+
+// A kernel may have no networking. A job that needs it finds out by itself.
+void RaiseLoopback() {
+  ifreq request{};
+  std::strcpy(request.ifr_name, "lo");
+  request.ifr_flags = IFF_UP;
+  const int any = socket(AF_INET, SOCK_DGRAM, 0);
+  if (any < 0) return;
+  ioctl(any, SIOCSIFFLAGS, &request);
+  close(any);
 }
 
 std::string ReadInput(const fs::path& path) {
@@ -104,6 +119,7 @@ void RunPlan(const Plan& plan, const Port& port) {
 void Serve(const Port& port) {
   try {
     MountTheRest();
+    RaiseLoopback();
     utsname names{};
     uname(&names);
     port.Send(EncodeReady(names.release, static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN))));

@@ -7,6 +7,8 @@
 
 #include "matrix/draft.h"
 #include "matrix/quantity.h"
+#include "metrics/distribution.h"
+#include "util/files.h"
 #include "util/text.h"
 
 namespace kverdict {
@@ -69,9 +71,33 @@ std::optional<Nanos> GuessDuration(const std::vector<std::string>& argv) {
   }
 }
 
+void UseScript(ScenarioDraft& draft, const std::string& text, guest::Job& job) {
+  const std::string path = "/scripts/" + job.name;
+  AddScriptTools(draft, draft.scenario.trial.scripts[path] = text);
+  job.argv = {"sh", "-e", path};
+}
+
+// Its threads log into the current folder, and each job has its own.
+void UseRtApp(ScenarioDraft& draft, const Value& file, guest::Job& job) {
+  constexpr std::size_t kLongestFile = 1 << 20;
+  AddGuestProgram(draft, file, "rt-app");
+  std::string json(WithoutByteOrderMark(ReadInput(file.Path(), kLongestFile)));
+  std::erase(json, '\r');
+  UseScript(draft,
+            fmt::format("mkdir {0}.logs\ncd {0}.logs\nprintf %s {1} >tasks.json\n"
+                        "rt-app tasks.json >&2\ncat ./*.log || true\n",
+                        job.name, ShellQuote(json)),
+            job);
+}
+
 void ReadCommand(ScenarioDraft& draft, const Fields& fields, guest::Job& job) {
   for (const Value& program : fields.Items("programs")) {
     AddGuestProgram(draft, program, program.Text());
+  }
+  if (const auto file = fields["rt-app"]) {
+    if (fields["run"] || fields["script"] || fields["selftest"])
+      file->Fail("a job with 'rt-app' has no 'run', 'script' or 'selftest'");
+    return UseRtApp(draft, *file, job);
   }
   if (const auto selftest = fields["selftest"]) {
     if (fields["run"] || fields["script"])
@@ -85,10 +111,7 @@ void ReadCommand(ScenarioDraft& draft, const Fields& fields, guest::Job& job) {
   }
   if (const auto script = fields["script"]) {
     if (fields["run"]) script->Fail("a job has 'run' or 'script', not both");
-    const std::string path = "/scripts/" + job.name;
-    AddScriptTools(draft, draft.scenario.trial.scripts[path] = script->Text());
-    job.argv = {"sh", "-e", path};
-    return;
+    return UseScript(draft, script->Text(), job);
   }
   const Value run = fields.Need("run");
   job.argv = SplitCommand(run);
@@ -127,7 +150,9 @@ Extraction ReadExtraction(const Value& name, const Fields& metric, const Excerpt
 JobReading ReadJobMetrics(ScenarioDraft& draft, const Fields& fields, const guest::Job& job) {
   // A selftest that fails says so in its metrics.
   const bool selftest = fields["selftest"].has_value();
-  JobReading reading{.format = FindOutputFormat(selftest ? "ktap" : job.argv[0]),
+  JobReading reading{.format = FindOutputFormat(selftest           ? "ktap"
+                                                : fields["rt-app"] ? "rt-app-log"
+                                                                   : job.argv[0]),
                      .may_fail = selftest || fields.Flag("may_fail")};
   if (const auto parser = fields["parser"]) {
     std::vector<std::string> names;
@@ -150,8 +175,11 @@ JobReading ReadJobMetrics(ScenarioDraft& draft, const Fields& fields, const gues
     const Fields metric(body, "a metric", {"pattern", "json", "unit", "pick"});
     const Excerption part = ReadExcerption(metric);
     reading.extractions.push_back(ReadExtraction(key, metric, part));
-    if (!draft.catalog.emplace(job.name + "." + key.Name(), part.unit).second) {
-      key.Fail(fmt::format("'{}' is a metric of this program already", key.Name()));
+    const bool spread = reading.extractions.back().pick == Pick::kPercentiles;
+    for (const std::string& name :
+         spread ? DistributionMetrics(key.Name()) : std::vector{key.Name()}) {
+      if (!draft.catalog.emplace(job.name + "." + name, part.unit).second)
+        key.Fail(fmt::format("'{}' is a metric of this program already", name));
     }
   }
   return reading;
@@ -161,7 +189,7 @@ void ReadJob(ScenarioDraft& draft, const std::string& name, const Value& body) {
   constexpr Nanos kUnknownDuration = std::chrono::seconds(5);
   std::vector<std::string> keys = {"run",    "script",  "selftest",   "programs", "env",
                                    "cgroup", "start",   "background", "count",    "may_fail",
-                                   "parser", "metrics", "artifacts"};
+                                   "parser", "metrics", "artifacts",  "rt-app"};
   keys.insert(keys.end(), SchedulingKeys().begin(), SchedulingKeys().end());
   const Fields fields(body, "a job", keys);
   guest::Job job{.name = name,

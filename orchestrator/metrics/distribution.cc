@@ -32,6 +32,19 @@ std::int64_t SamplesBeyond(const Percentile& percentile, std::int64_t samples) {
   return samples * (1000 - percentile.per_mille) / 1000;
 }
 
+Distribution DistributionOf(std::vector<double> samples) {
+  if (samples.empty()) return {};
+  std::ranges::sort(samples);
+  Distribution distribution{.min = samples.front(), .max = samples.back()};
+  for (const double sample : samples) {
+    if (distribution.buckets.empty() || distribution.buckets.back().value != sample)
+      distribution.buckets.push_back({sample});
+    ++distribution.buckets.back().count;
+    distribution.mean += sample / double(samples.size());
+  }
+  return distribution;
+}
+
 void AddPercentile(const std::string& name, const Percentile& percentile, double value,
                    std::int64_t samples, Measurements& to) {
   const std::int64_t beyond = SamplesBeyond(percentile, samples);

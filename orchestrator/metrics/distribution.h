@@ -35,6 +35,8 @@ struct Distribution {
   double min = 0, max = 0, mean = 0;
 };
 
+Distribution DistributionOf(std::vector<double> samples);
+
 // "latency.p50" to "latency.p99_9", "latency.min", "latency.max" and "latency.mean".
 std::vector<std::string> DistributionMetrics(const std::string& name);
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "metrics/distribution.h"
 #include "metrics/json_stream.h"
 #include "metrics/parsers.h"
 #include "util/text.h"
@@ -74,6 +75,18 @@ double Picked(Pick pick, const std::vector<double>& values) {
   return pick == Pick::kMean ? sum / static_cast<double>(values.size()) : sum;
 }
 
+Measurements PercentilesOf(const Extraction& extraction, const std::vector<double>& samples,
+                           const Measurements& read) {
+  Measurements result;
+  if (const auto why = read.withheld.find(extraction.name); why != read.withheld.end()) {
+    for (const std::string& name : DistributionMetrics(extraction.name))
+      result.withheld[name] = why->second;
+  } else {
+    AddDistribution(extraction.name, DistributionOf(samples), result);
+  }
+  return result;
+}
+
 }  // namespace
 
 Measurements Extract(const Extraction& extraction, const JobOutput& output) {
@@ -92,6 +105,7 @@ Measurements Extract(const Extraction& extraction, const JobOutput& output) {
                          InertLine(text.substr(0, 80))),
              result);
   }
+  if (extraction.pick == Pick::kPercentiles) return PercentilesOf(extraction, values, result);
   if (extraction.pick) values = {Picked(*extraction.pick, values)};
   for (const double value : values) AddValue(extraction.name, value, result);
   return result;

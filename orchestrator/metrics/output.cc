@@ -83,6 +83,8 @@ const std::vector<OutputFormat>& OutputFormats() {
                                        {"cpu_mask", kCount}}),
        [](const JobOutput& output) { return ParseWorkload("ping-pong", output.metrics); },
        SpeedsWith({"latency"}, {"round_trips", "round_trips_per_second"})},
+      {"rt-app-log", WithDistributions({"run", "wakeup"}, {{"phases", kCount}, {"missed", kCount}}),
+       ParseRtAppLogs},
       {"schbench",
        WithDistributions({"latency", "wakeup", "wall", "cpu", "delay"},
                          {{"rps", kNumber}, {"requests", kCount}, {"unfinished", kCount}}),

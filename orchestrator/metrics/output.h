@@ -63,10 +63,10 @@ const std::vector<OutputFormat>& OutputFormats();
 const OutputFormat* FindOutputFormat(std::string_view name);
 
 // How to make one value of several.
-enum class Pick { kFirst, kLast, kMin, kMax, kSum, kMean };
+enum class Pick { kFirst, kLast, kMin, kMax, kSum, kMean, kPercentiles };
 
-inline constexpr std::array<std::string_view, 6> kPickNames = {"first", "last", "min",
-                                                               "max",   "sum",  "mean"};
+inline constexpr std::array<std::string_view, 7> kPickNames = {"first", "last", "min",        "max",
+                                                               "sum",   "mean", "percentiles"};
 
 // Where to find one metric of a program that has no format.
 struct Extraction {

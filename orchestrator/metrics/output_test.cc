@@ -257,6 +257,31 @@ TEST(Extract, PickMakesOneValueOfSeveral) {
   EXPECT_EQ(Extract({"t", R"((\S+))", "", 1, kLast}, {"n/a 4"}).values.at("t"), 4);
 }
 
+TEST(Extract, SamplesGiveThePercentilesThatTheySupport) {
+  const Extraction extraction{"t", R"((\S+))", "", 1, Pick::kPercentiles};
+  std::string samples;
+  for (int value = 100; value > 0; --value) samples += std::to_string(value) + "\n";
+  const Measurements read = Extract(extraction, {samples});
+  EXPECT_EQ(read.values.at("t.p50"), 50);
+  EXPECT_EQ(read.values.at("t.p90"), 90);
+  EXPECT_EQ(read.values.at("t.max"), 100);
+  EXPECT_TRUE(read.withheld.contains("t.p99"));
+  EXPECT_TRUE(Extract(extraction, {samples + "nan"}).values.empty());
+}
+
+TEST(RtApp, ALatePhaseIsMissedAndHasNoWakeUp) {
+  const auto parse = FindOutputFormat("rt-app-log")->parse;
+  const Measurements read =
+      parse({"# Policy : SCHED_OTHER priority : 0\r\n"
+             " 0 5 1000 9000 10 19 0 8000 1000 9000 70\r\n"
+             " 0 5 9500 9500 19 29 9 -500 1000 9000 0\r\n"});
+  EXPECT_EQ(read.values.at("phases"), 2);
+  EXPECT_EQ(read.values.at("missed"), 1);
+  EXPECT_DOUBLE_EQ(read.values.at("wakeup.min"), 70e-6);
+  EXPECT_THROW(parse({" 0 5 1000 90"}), OutputError);
+  EXPECT_THROW(parse({""}), OutputError);
+}
+
 TEST(Extract, WithholdsWhatIsNotFinite) {
   for (const char* text : {"nan", "-nan 1", "1 inf", "1e999", "1e308"}) {
     for (const std::optional<Pick> pick : {std::optional<Pick>(), std::optional(Pick::kMin)}) {

@@ -16,6 +16,7 @@ Measurements ParseCyclictest(const JobOutput& output);
 Measurements ParseEbizzy(const JobOutput& output);
 Measurements ParseHackbench(const JobOutput& output);
 Measurements ParseKtap(const JobOutput& output);
+Measurements ParseRtAppLogs(const JobOutput& output);
 Measurements ParseSchbench(const JobOutput& output);
 Measurements ParseStressNg(const JobOutput& output);
 

@@ -61,6 +61,7 @@ ParsedOutput ParseOutput(const JobReading& reading, const JobOutput& output) {
       all.values.merge(one.values);
       all.repeats.merge(one.repeats);
       all.withheld.merge(one.withheld);
+      if (extraction.unit == Unit::kSeconds) all.histograms.merge(one.histograms);
     } catch (const OutputError& error) {
       parsed.trouble = all.withheld[extraction.name] = error.what();
     }
