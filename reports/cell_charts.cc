@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "metrics/distribution.h"
 #include "results/store.h"
@@ -18,6 +19,32 @@ using ArmDetails = std::vector<std::vector<TrialDetail>>;  // By arm, and then b
 
 constexpr std::size_t kMostChartsOfAKind = 2;
 constexpr std::size_t kMostRoundsPooled = 12;
+
+// The base and the subject have one colour each in every cell.
+std::size_t ColourOf(const CellResult& cell, std::size_t arm) {
+  const std::string& name = cell.arms[arm].name;
+  if (name == "base" || name == "subject") return name == "base" ? 0 : 1;
+  const auto is_kernel = [](const ArmRecord& one) {
+    return one.name == "base" || one.name == "subject";
+  };
+  return 2 + arm - std::ranges::count_if(std::span(cell.arms).first(arm), is_kernel);
+}
+
+// The first that is about that metric, or any that begins so. Broken ones come before the others.
+const CriterionResult* CriterionOn(const CellResult& cell, const std::string& metric) {
+  const CriterionResult* found = nullptr;
+  for (const CriterionResult& criterion : cell.criteria) {
+    if (criterion.text.find(metric) == std::string::npos) continue;
+    if (criterion.outcome == CriterionResult::Outcome::kBroken) return &criterion;
+    if (found == nullptr) found = &criterion;
+  }
+  return found;
+}
+
+bool Broke(const CellResult& cell, const std::string& metric) {
+  const CriterionResult* criterion = CriterionOn(cell, metric);
+  return criterion != nullptr && criterion->outcome == CriterionResult::Outcome::kBroken;
+}
 
 // Means over whole multiples of 200 ms, since use within a bandwidth period only swings.
 Points Smoothed(const Curve& curve, double factor = 1) {
@@ -72,12 +99,13 @@ void AddUseCharts(const CellResult& cell, const ArmDetails& arms, std::vector<Ch
     for (std::size_t i = 0; i < arms.size(); ++i) {
       const Points use = Smoothed(CurveOf(arms[i], group + ".cpus"));
       const Points throttled = Smoothed(CurveOf(arms[i], group + ".throttled"));
-      Trace marks{"", Look::kDots, i};
+      Trace marks{"", Look::kDots, ColourOf(cell, i)};
       for (std::size_t j = 0; j < std::min(use.size(), throttled.size()); ++j) {
         if (throttled[j].second > 0) marks.points.push_back(use[j]);
       }
       marks.label = cell.arms[i].name + ", throttled";
-      chart.traces.insert(chart.traces.end(), {marks, {cell.arms[i].name, Look::kLine, i, use}});
+      chart.traces.insert(chart.traces.end(),
+                          {marks, {cell.arms[i].name, Look::kLine, ColourOf(cell, i), use}});
       const Points quota = Smoothed(CurveOf(arms[i], group + ".quota"));
       if (!quota.empty() && quotas.insert(std::lround(100 * quota.back().second)).second) {
         chart.traces.push_back({"quota", Look::kLimit, 0, quota});
@@ -100,7 +128,7 @@ void AddIdleChart(const CellResult& cell, const ArmDetails& arms, std::vector<Ch
   for (std::size_t i = 0; i < arms.size(); ++i) {
     const Points idle = Smoothed(CurveOf(arms[i], "system.idle"), 100);
     if (!idle.empty()) end = std::max(end, idle.back().first);
-    chart.traces.push_back({cell.arms[i].name, Look::kLine, i, idle});
+    chart.traces.push_back({cell.arms[i].name, Look::kLine, ColourOf(cell, i), idle});
   }
   const double target = 50 * (aim->lower.value_or(0) + aim->upper.value_or(0));
   chart.traces.push_back({"target", Look::kLimit, 0, {{0, target}, {end, target}}});
@@ -146,8 +174,10 @@ void AddLatencyCharts(const CellResult& cell, const ArmDetails& arms, std::vecto
     }
   }
   if (named.size() < kMostChartsOfAKind && arms.size() > 1) named.merge(usual);
+  std::vector<std::string> ordered(named.begin(), named.end());
+  std::ranges::stable_partition(ordered, [&](auto& name) { return Broke(cell, name + "."); });
   std::size_t drawn = 0;
-  for (const std::string& name : named) {
+  for (const std::string& name : ordered) {
     Chart chart{name + ", all rounds together", "percentile", "ms", {}, {}, true};
     for (const Percentile& percentile : kPercentiles) {
       chart.categories.push_back(fmt::format("p{}", percentile.per_mille / 10.0));
@@ -155,22 +185,41 @@ void AddLatencyCharts(const CellResult& cell, const ArmDetails& arms, std::vecto
     for (std::size_t i = 0; i < arms.size(); ++i) {
       Points points = PercentilesOf(arms[i], name);
       if (!points.empty())
-        chart.traces.push_back({cell.arms[i].name, Look::kLine, i, std::move(points)});
+        chart.traces.push_back(
+            {cell.arms[i].name, Look::kLine, ColourOf(cell, i), std::move(points)});
     }
     if (!chart.traces.empty() && drawn++ < kMostChartsOfAKind) charts.push_back(std::move(chart));
   }
 }
 
 void AddTrialsChart(const CellResult& cell, std::vector<Chart>& charts) {
-  if (cell.rows.empty() || cell.arms.size() < 2 || cell.rows[0].arms.empty()) return;
-  const Row& row = cell.rows[0];
+  if (cell.rows.empty() || cell.arms.size() < 2) return;
+  const auto broken =
+      std::ranges::find_if(cell.rows, [&](auto& one) { return Broke(cell, one.name); });
+  const Row& row = broken == cell.rows.end() ? cell.rows[0] : *broken;
+  if (row.arms.empty()) return;
   const auto [factor, unit] = AxisUnit(row.unit, row.arms.begin()->second.max);
   Chart chart{row.name + " in each trial", "", unit};
   for (std::size_t i = 0; i < cell.arms.size(); ++i) {
     const std::string& arm = chart.categories.emplace_back(cell.arms[i].name);
-    Trace& dots = chart.traces.emplace_back(Trace{arm, Look::kDots, i});
+    Trace& dots = chart.traces.emplace_back(Trace{arm, Look::kDots, ColourOf(cell, i)});
     if (!row.values.contains(arm)) continue;
     for (const double value : row.values.at(arm)) dots.points.emplace_back(i, factor * value);
+  }
+  // Only a criterion on the metric itself has bounds in its terms.
+  const CriterionResult* criterion = CriterionOn(cell, row.name);
+  const auto is_its_value = [&](const auto& arm) {
+    return criterion->value->min >= arm.second.min && criterion->value->max <= arm.second.max;
+  };
+  if (criterion != nullptr && criterion->value && std::ranges::any_of(row.arms, is_its_value)) {
+    for (const auto& bound : {criterion->lower, criterion->upper}) {
+      if (!bound) continue;
+      chart.traces.push_back(
+          {"limit",
+           Look::kLimit,
+           0,
+           {{0, factor * *bound}, {double(cell.arms.size() - 1), factor * *bound}}});
+    }
   }
   charts.push_back(std::move(chart));
 }

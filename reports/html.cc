@@ -66,6 +66,17 @@ PageList FindingsData(const CellResult& cell) {
   return list;
 }
 
+// Not the base's, where there is a choice.
+std::string TypicalTrial(const CellResult& cell, const std::vector<const Trial*>& trials) {
+  const auto found = std::ranges::find_if(trials, [&](const Trial* trial) {
+    const bool on_base = trial->kernel == "base" && std::ranges::any_of(cell.arms, [](auto& arm) {
+                           return arm.kernel != "base";
+                         });
+    return trial->purpose == Purpose::kRound && !trial->boot.empty() && !on_base;
+  });
+  return found == trials.end() ? "" : (*found)->id;
+}
+
 PageData CellData(const CellResult& cell, const std::vector<const Trial*>& trials, bool charted,
                   const ReportSettings& settings) {
   PageList charts;
@@ -74,8 +85,7 @@ PageData CellData(const CellResult& cell, const std::vector<const Trial*>& trial
   }
   std::vector<std::string> notes = WithheldNotes(cell);
   notes.insert(notes.end(), cell.notes.begin(), cell.notes.end());
-  const bool booted = !trials.empty() && !trials.back()->boot.empty();
-  const std::string witness = cell.witness.empty() && booted ? trials.back()->id : cell.witness;
+  const std::string witness = cell.witness.empty() ? TypicalTrial(cell, trials) : cell.witness;
   return object{
       {"promise", PageText(cell.promise)},
       {"setting", PageText(cell.rounds > 0 ? CellSetting(cell) : "")},

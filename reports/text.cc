@@ -50,8 +50,9 @@ void WriteCriteria(TextLayout& layout, const CellResult& cell, bool verbose) {
   }
   for (const CriterionResult& criterion : cell.criteria) {
     if (foldable(criterion)) continue;
+    const std::string clause = ClauseWord(criterion.clause);
     const std::string label = Padded(OutcomeWord(criterion.outcome), outcome_width) +
-                              Padded(ClauseWord(criterion.clause), 8);
+                              (clause.empty() ? "" : clause + " ");
     const std::size_t hang = kIndent + label.size();
     const std::string figure = CriterionFigure(criterion);
     const std::string whole = Padded(layout.Shown(criterion.text), text_width) + "   " + figure;
@@ -112,7 +113,12 @@ void WriteCell(TextLayout& layout, const CellResult& cell, const Outline& outlin
                 FindingTone(finding));
     layout.Paragraph(2 * kIndent, fmt::format("{}; {}{}", FindingCount(finding),
                                               FindingBlame(finding), shared ? " (see above)" : ""));
-    if (!shared) WriteExcerpt(layout, finding, settings.verbose);
+    // The kernel with the auditor shows the same splat again.
+    const auto same = [&](const Finding& other) {
+      return other.fault.title == finding.fault.title && other.arm == finding.arm;
+    };
+    const bool first = &*std::ranges::find_if(cell.findings, same) == &finding;
+    if (!shared && (first || settings.verbose)) WriteExcerpt(layout, finding, settings.verbose);
   }
   for (const std::string& note : WithheldNotes(cell)) layout.Item(kIndent, "note: ", note);
   for (const std::string& note : cell.notes) layout.Item(kIndent, "note: ", note);

@@ -30,9 +30,17 @@ std::string CellTally(const Results& results) {
   return others.empty() ? text : fmt::format("{} ({})", text, fmt::join(others, ", "));
 }
 
+// A time is never below zero, so such an interval says less than the range that was seen.
+std::string MeanText(const Estimate& value, Unit unit) {
+  if (unit != Unit::kSeconds || value.min < 0 || value.mean >= value.half_width.value_or(0))
+    return FormatEstimate(value, unit);
+  return fmt::format("{} ({} to {})", FormatValue(value.mean, unit), FormatValue(value.min, unit),
+                     FormatValue(value.max, unit));
+}
+
 std::string ValueText(const Row& row, const std::string& arm) {
-  if (row.arms.contains(arm)) return FormatEstimate(row.arms.at(arm), row.unit);
-  return row.withheld.contains(arm) ? "withheld" : "-";
+  if (!row.arms.contains(arm)) return row.withheld.contains(arm) ? "withheld" : "-";
+  return MeanText(row.arms.at(arm), row.unit);
 }
 
 std::string RowChange(const Row& row, const std::string& first, const std::string& arm) {
@@ -43,11 +51,11 @@ std::string RowChange(const Row& row, const std::string& first, const std::strin
 std::string BoundsText(const CriterionResult& criterion) {
   const auto shown = [&](double bound) { return FormatValue(bound, criterion.unit); };
   if (criterion.lower && criterion.upper) {
-    if (*criterion.lower == *criterion.upper) return "wanted " + shown(*criterion.lower);
-    return fmt::format("limits {} to {}", shown(*criterion.lower), shown(*criterion.upper));
+    if (*criterion.lower == *criterion.upper) return "must be " + shown(*criterion.lower);
+    return fmt::format("must be {} to {}", shown(*criterion.lower), shown(*criterion.upper));
   }
-  if (criterion.lower) return "floor " + shown(*criterion.lower);
-  return criterion.upper ? "limit " + shown(*criterion.upper) : "";
+  if (criterion.lower) return "must be at least " + shown(*criterion.lower);
+  return criterion.upper ? "must be at most " + shown(*criterion.upper) : "";
 }
 
 std::string TrialTally(const Results& results) {
@@ -208,7 +216,7 @@ Tone ToneOf(CriterionResult::Outcome outcome) {
 }
 
 std::string ClauseWord(CriterionResult::Clause clause) {
-  return clause == CriterionResult::Clause::kGiven ? "given" : "accept";
+  return clause == CriterionResult::Clause::kGiven ? "given" : "";
 }
 
 std::string CriterionFigure(const CriterionResult& criterion) {
@@ -217,18 +225,20 @@ std::string CriterionFigure(const CriterionResult& criterion) {
   if (criterion.kind != Kind::kEstimate && criterion.trials > 0) {
     parts.push_back(fmt::format("{} in {} of {}",
                                 criterion.kind == Kind::kSometimes ? "seen" : "held",
-                                criterion.held, criterion.trials));
+                                criterion.held, Counted(criterion.trials, "round")));
   }
   if (!criterion.value) return parts.empty() ? "" : parts[0];
 
   const Estimate& value = *criterion.value;
   if (criterion.kind == Kind::kEstimate) {
-    parts.push_back(FormatEstimate(value, criterion.unit));
+    // A failure is judged on its fresh rounds alone, and the table has them all.
+    parts.push_back(
+        fmt::format("{} over {}", MeanText(value, criterion.unit), Counted(value.n, "round")));
   } else {
     // One trial decides these, so the extremes matter and the mean does not.
     const std::string least = FormatValue(value.min, criterion.unit);
     const std::string most = FormatValue(value.max, criterion.unit);
-    parts.push_back(least == most ? least : least + " to " + most);
+    parts.push_back("was " + (least == most ? least : least + " to " + most));
   }
   if (std::string bounds = BoundsText(criterion); !bounds.empty()) parts.push_back(bounds);
   if (criterion.kind == Kind::kEstimate && criterion.margin &&

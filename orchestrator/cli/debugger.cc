@@ -38,7 +38,8 @@ void OfferDebugger(const DebugSession& session, const Kernel& kernel) {
     WriteDebugFiles(kernel, record != results.kernels.end() ? record->make : KernelRecord().make,
                     BuildSettingsOf({}), folder);
     commands = fmt::format(
-        "file {0}/vmlinux\nset substitute-path /linux {0}/linux\nsource {0}/vmlinux-gdb.py\n",
+        "file {0}/vmlinux\nset substitute-path /linux {0}/linux\nsource "
+        "{0}/gdb-scripts/vmlinux-gdb.py\n",
         folder.string());
   } catch (const HostError& error) {
     fmt::print(stderr, "there will be no types or source: {}\n", InertLine(error.what()));

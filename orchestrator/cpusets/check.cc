@@ -92,7 +92,10 @@ std::optional<Fault> FirstCpusetFault(const guest::Trial& trial, const guest::Tr
     if (!files.contains("/cpuset.cpus.effective") && !files.contains("/cpuset.effective_cpus"))
       continue;
     const std::optional<CpusetState> state = ReadCpusetState(files);
-    if (!state) return Fault{Fault::Kind::kLost, "the files of the cpusets cannot be understood"};
+    if (!state)
+      return FaultOfRule({"cpuset-formats", "Each file has the format that is documented.", "/",
+                          "a file at or below it", "unreadable", "readable"},
+                         snapshot, files);
     std::vector<CpusetChange> changes;
     for (; done < std::min(snapshot.steps, result.steps.size()); ++done) {
       const guest::Step& step = trial.steps[done];

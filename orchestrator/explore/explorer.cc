@@ -10,7 +10,9 @@
 #include "explore/findings.h"
 #include "explore/generator.h"
 #include "judge/discoveries.h"
+#include "judge/excuses.h"
 #include "judge/same_fault.h"
+#include "kernel/audited.h"
 #include "matrix/chance.h"
 #include "util/files.h"
 #include "util/interrupt.h"
@@ -88,6 +90,13 @@ class Explorer {
     std::ranges::copy(request_.aim.functions, std::back_inserter(names));
     guidance_ = {{}, request_.aim.functions, AreasSuggestedBy(names), request_.knobs};
     std::erase_if(guidance_.aimed_functions, std::not_fn(IsPlainSymbol));
+    // A stall that only the subject gets would blame it for a race that the base has too.
+    if (compared_) {
+      const auto on_base = CountedFunctions(std::get<Kernel>(kernels_[kExploredBase]));
+      std::erase_if(guidance_.aimed_functions, [&](const std::string& name) {
+        return std::ranges::count(on_base, name) == 0;
+      });
+    }
     // A resumed run must begin from the same scenarios, so it reads a copy.
     const fs::path inherited = settings_.out / "explore/inherited";
     if (request_.reads_corpus && !fs::exists(settings_.out / "explore"))
@@ -129,7 +138,12 @@ class Explorer {
     return WeighDiscovery(one.lead.discovery).outcome == RateTest::Outcome::kHigher;
   }
 
-  bool Blamed() const { return request_.stop_at_blame && std::ranges::any_of(cases_, IsBlamed); }
+  bool Blamed() const {
+    return request_.stop_at_blame && std::ranges::any_of(cases_, [&](const Case& one) {
+             return IsBlamed(one) &&
+                    ExcuseForRule(one.lead.discovery.fault, plan_.record) == nullptr;
+           });
+  }
 
   bool Finished() const {
     return Blamed() || Clock::now() > End(false) ||
@@ -265,7 +279,8 @@ class Explorer {
       Discovery& discovery = one.lead.discovery;
       discovery.on_base |= of_base_.Find(discovery.fault) != nullptr;
       const bool settled = compared_ ? IsBlamed(one) : discovery.repeats;
-      if (!one.queue.empty() && !Blamed() && !settled && one.leads < kMostLeads)
+      const int most_leads = !compared_ && Clock::now() > End(true) ? 1 : kMostLeads;
+      if (!one.queue.empty() && !Blamed() && !settled && one.leads < most_leads)
         open.push_back(&one);
     }
     // What the base has never shown is the most likely to be the series' doing, and what the kernel

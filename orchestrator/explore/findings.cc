@@ -128,8 +128,11 @@ void ShrinkLead(Lead& lead, bool compared, std::chrono::steady_clock::time_point
     return shown;
   };
   const auto enough = [&](const Sketch& sketch, int boots) {
+    const bool late = std::chrono::steady_clock::now() > deadline;
+    // Only what the kernel says of itself is worth running over for.
+    if (late && fault.origin && fault.origin->kind == SplatKind::kRule) return true;
     if (CountSteps(sketch) > kFewSteps) return boots >= kMostShrinkingBoots;
-    return boots >= kUsualShrinkingBoots || std::chrono::steady_clock::now() > deadline;
+    return boots >= kUsualShrinkingBoots || late;
   };
   const std::vector<Sketch> versions = Shrink(lead.sketch, test, enough);
   // The smallest, and if that needed what came before it in its boot, larger ones.

@@ -62,7 +62,7 @@ std::vector<Interpreted> ScenarioRunner::Boot(const BootPlan& plan) {
     ThrowIfInterrupted();
     try {
       const BootRecord boot =
-          boots_.Obtain(plan, scenarios, std::get<Kernel>(kernels_[plan.kernel]), 1);
+          boots_.Obtain(plan, scenarios, std::get<Kernel>(kernels_[plan.kernel]), attempt);
       // Traces are decoded only for what is reported.
       KernelLookup lookup = kernels_.LookupIn(plan.kernel);
       lookup.decode = std::identity();

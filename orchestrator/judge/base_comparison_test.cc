@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "judge/discoveries.h"
 #include "judge/simulated_run.h"
 
 namespace kverdict {
@@ -214,6 +215,17 @@ TEST_F(ReviewTest, TheChecksOfTheSeriesCount) {
   EXPECT_EQ(with({.done = true, .changes = 2, .uncompiled = 2}), Verdict::kInconclusive);
   EXPECT_EQ(with({.done = false}), Verdict::kInconclusive);
   EXPECT_EQ(with({.done = true, .broken_build = {{"patch 1 of 2"}}}), Verdict::kFail);
+  EXPECT_EQ(with({.done = true, .later_faults = {{"t"}}}), Verdict::kFail);
+}
+
+TEST(Discovery, WhatTheBaseShowedInAnotherScenarioCanStillBeTheSeries) {
+  Discovery discovery{
+      .on_base = true, .with = {true}, .without = {false, false, false, false, false}};
+  EXPECT_EQ(WeighDiscovery(discovery).outcome, RateTest::Outcome::kWanting);
+  discovery.with = {true, true, true, true};
+  EXPECT_EQ(WeighDiscovery(discovery).outcome, RateTest::Outcome::kHigher);
+  discovery.with = {true, false, true, false};
+  EXPECT_EQ(WeighDiscovery(discovery).outcome, RateTest::Outcome::kNotHigher);
 }
 
 TEST_F(ReviewTest, AChangedPromiseIsCalledSo) {

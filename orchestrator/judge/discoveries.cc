@@ -72,7 +72,8 @@ RateTest WeighDiscovery(const Discovery& discovery) {
   if (discovery.with.empty()) return {discovery.on_base ? kNotHigher : kWanting, {}, {}, 4, 5};
   RateTest test = CompareRates(discovery.with, discovery.without);
   // What the base does in another scenario is the series' only if the first boots leave no doubt.
-  const bool first_boots_ran = discovery.without.size() >= 5;
+  const bool first_boots_ran =
+      discovery.without.size() >= 5 && (discovery.with.size() >= 4 || test.base.hits > 0);
   if (test.outcome == kHigher || !first_boots_ran) return test;
   if (discovery.on_base || test.base.hits > 0) {
     test.outcome = kNotHigher;

@@ -54,6 +54,18 @@ void JudgeSeries(const Matrix& matrix, const Results& run, Judgement& judgement)
     caveats.push_back(
         fmt::format("{} of {} changes are not compiled", series.uncompiled, series.changes));
   }
+  if (!series.later_faults.empty()) {
+    const SeriesChecks::LaterFault& first = series.later_faults.front();
+    const std::string reason =
+        fmt::format("{} on further seeds: {}", first.cell, first.fault.title);
+    CellResult& cell = add("further-seeds", Verdict::kFail, reason, reason);
+    cell.change = Change::kBroken;
+    cell.notes.emplace_back("its trials are in the run moves/");
+    for (const auto& later : series.later_faults) {
+      cell.findings.push_back(
+          {.fault = later.fault, .kernel = kSubject, .blamed = true, .reason = later.reason});
+    }
+  }
   if (series.broken_build) {
     const std::string reason = "it does not build at " + series.broken_build->patch;
     CellResult& cell = add(kEachPatchBuilds, Verdict::kFail, reason, reason);

@@ -16,7 +16,7 @@ namespace {
 // saved, make only links.
 constexpr const char* kAddTypes = R"sh(
 folders='init kernel/sched kernel/cgroup kernel/time kernel/printk'
-tar -cf "$OUT/files.tar" --transform 's,^,linux/,' $(find $folders include arch/x86/include kernel/*.c -type f -name '*.[ch]')
+tar -cf "$OUT/files.tar" $(find $folders include arch/x86/include kernel/*.c -type f -name '*.[ch]')
 (
   cd "$OBJ"
   for saved in $(find $folders -name '.*.o.cmd' ! -name '.version*') kernel/module/.main.o.cmd; do
@@ -33,15 +33,13 @@ tar -chf "$OUT/files.tar" -C "$OBJ" vmlinux-gdb.py scripts/gdb/linux
 )sh";
 
 void RunAndUnpack(Workspace& workspace, const char* script,
-                  const std::vector<std::string>& arguments, const fs::path& folder,
-                  const std::string& member) {
-  const fs::path archive = folder / "files.tar";
+                  const std::vector<std::string>& arguments, const fs::path& folder) {
+  const fs::path archive = folder.parent_path() / "files.tar";
   const Ran ran = workspace.Run(script, arguments);
   if (ran.status != 0 || !workspace.CopyOut("files.tar", archive))
     throw HostError("cannot make the files for gdb: " + FailureIn(ran.log).summary);
-  std::vector<std::string> unpack = {"tar", "--no-same-owner", "-xf", archive, "-C", folder};
-  if (!member.empty()) unpack.push_back(member);
-  Execute({.argv = unpack});
+  fs::create_directories(folder);
+  Execute({.argv = {"tar", "--no-same-owner", "-xf", archive, "-C", folder}});
   fs::remove(archive);
 }
 
@@ -53,7 +51,7 @@ void WriteDebugFiles(const Kernel& kernel, const std::vector<std::string>& make,
   const fs::path entry = kernel.image.parent_path();
   Workspace workspace = WorkspaceOver(kernel, toolchain, settings);
   const auto arguments = CompileArguments(toolchain, ReadFile(entry / "config"), settings.jobs);
-  RunAndUnpack(workspace, kAddTypes, arguments, folder, "linux");
+  RunAndUnpack(workspace, kAddTypes, arguments, folder / "linux");
 
   Kernel relinked = kernel;
   relinked.symbols = folder / "vmlinux";
@@ -64,12 +62,15 @@ void WriteDebugFiles(const Kernel& kernel, const std::vector<std::string>& make,
   }
 
   // gdb runs these outside the sandbox, so no patch may have had a hand in them.
-  const std::optional<Built> built = OpenKernel(entry);
+  std::optional<Built> built = OpenKernel(entry);
+  while (built && built->record.layers_digest.empty() && !built->record.below.empty())
+    built = OpenKernel(entry.parent_path() / built->record.below);
+  if (!built || built->record.layers_digest.empty())
+    throw HostError("the cache lacks this kernel without its patches");
   Kernel unpatched = kernel;
-  if (built && built->record.layers_digest.empty())
-    unpatched.image = entry.parent_path() / built->record.below / "image";
+  unpatched.image = built->entry / "image";
   Workspace trusted = WorkspaceOver(unpatched, toolchain, settings);
-  RunAndUnpack(trusted, kMakeScripts, arguments, folder, "");
+  RunAndUnpack(trusted, kMakeScripts, arguments, folder / "gdb-scripts");
 }
 
 }  // namespace kverdict

@@ -9,7 +9,7 @@ namespace kverdict {
 //
 //   vmlinux        with types and locals for the scheduler, cgroups, timers and printk
 //   linux/         their source
-//   scripts/gdb/   the lx- commands, and vmlinux-gdb.py, which loads them
+//   gdb-scripts/   vmlinux-gdb.py, which loads the lx- commands
 //
 // Throws HostError.
 void WriteDebugFiles(const Kernel& kernel, const std::vector<std::string>& make,

@@ -179,6 +179,13 @@ struct SeriesChecks {
     Fault fault;
   };
 
+  // One that the run in moves/ blamed on the series.
+  struct LaterFault {
+    std::string cell;
+    Fault fault;
+    std::string reason;
+  };
+
   bool done = false;
   std::optional<BrokenBuild> broken_build;  // The first patch after which the tree does not build.
   int changes = 0;                          // Runs of changed lines of code.
@@ -191,6 +198,7 @@ struct SeriesChecks {
   std::vector<CostBlame> cost_blames;
   std::vector<Size> sizes;
   std::optional<std::vector<Move>> moves;  // Unset if none were looked for.
+  std::vector<LaterFault> later_faults;
 };
 
 // A fault that exploring met.

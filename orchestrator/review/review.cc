@@ -203,6 +203,12 @@ class Reviewer {
       }
       const Results fresh = Probe(testbed, plan, kRoundsToConfirmAMove, testbed.run.out / "moves");
       std::ranges::move(ConfirmMoves(suspects, plan.matrix, fresh), std::back_inserter(moves));
+      for (const CellResult& cell : fresh.cells) {
+        for (const Finding& finding : cell.findings) {
+          if (finding.blamed && cell.verdict == Verdict::kFail)
+            results.series.later_faults.push_back({cell.id, finding.fault, finding.reason});
+        }
+      }
     }
     results.series.moves = moves;
   }
@@ -222,12 +228,13 @@ class Reviewer {
   }
 
   void ExploreSeries(std::optional<ChangeCoverage>& coverage, Results& results) const {
-    const Explored explored =
-        Explore(PlanExploring(testbed_, kernels_.At(kernels_.size()), kernels_.At(0)),
-                {.scenarios = request_.scenarios,
-                 .stop_at_blame = true,
-                 .aim = coverage ? coverage->aim() : Aim{}},
-                *testbed_.hypervisor, testbed_.run);
+    Plan plan = PlanExploring(testbed_, kernels_.At(kernels_.size()), kernels_.At(0));
+    plan.record.excuses = results.plan.excuses;
+    const Explored explored = Explore(plan,
+                                      {.scenarios = request_.scenarios,
+                                       .stop_at_blame = true,
+                                       .aim = coverage ? coverage->aim() : Aim{}},
+                                      *testbed_.hypervisor, testbed_.run);
     RecordExploration(explored, results);
     if (!explored.exploration.done) throw Interrupted();
     if (coverage) coverage->Add(explored.blocks);

@@ -34,6 +34,13 @@ std::string SeriesKernels::NameOf(std::size_t count) const {
   return fmt::format("patch {} of {}, \"{}\"", count, patches_.size(), patches_[count - 1].subject);
 }
 
+bool SeriesKernels::Configures(std::size_t count) const try {
+  CheckRecipe(RecipeAt(count), build_);
+  return true;
+} catch (const InputError&) {
+  return false;
+}
+
 std::vector<std::string> SeriesKernels::EnableNewOptions() {
   std::vector<std::string> notes;
   for (std::size_t i = 0; i < patches_.size(); ++i) {
@@ -42,14 +49,14 @@ std::vector<std::string> SeriesKernels::EnableNewOptions() {
           build_.cache / "options" / (Sha256(symbol).substr(0, 16) + ".config");
       WriteFileAtomically(fragment, fmt::format("CONFIG_{}=y\n", symbol));
       fragments_.emplace_back(i, fragment);
-      const char* outcome = "is turned on";
-      try {
-        CheckRecipe(RecipeAt(patches_.size()), build_);
-      } catch (const InputError&) {
-        fragments_.pop_back();
-        outcome = "cannot be set to y in this config";
-      }
-      notes.push_back(fmt::format("CONFIG_{}, which the series adds, {}", symbol, outcome));
+      // A later patch may be the first to select it, or to give it what it depends on.
+      std::size_t first = patches_.size();
+      while (first > i && Configures(first)) --first;
+      const bool possible = first < patches_.size();
+      fragments_.back().first = first;
+      if (!possible) fragments_.pop_back();
+      notes.push_back(fmt::format("CONFIG_{}, which the series adds, {}", symbol,
+                                  possible ? "is turned on" : "cannot be set to y in this config"));
     }
   }
   return notes;

@@ -27,6 +27,8 @@ class SeriesKernels {
   std::vector<std::string> EnableNewOptions();
 
  private:
+  bool Configures(std::size_t count) const;
+
   Candidate base_;
   std::vector<Patch> patches_;
   bool revert_;
