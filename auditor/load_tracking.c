@@ -43,12 +43,13 @@ RULE(pelt_heavy_load_has_its_sum, QUEUE,
 
 RULE(pelt_member_is_attached, QUEUE, "A queued entity's load is attached, and not from the future.")
 {
+	u64 now = view->rq->clock_pelt - view->rq->lost_idle_time;
 	struct sched_entity *se;
 
 	for_each_queued(se) {
 		look_at(view, se);
 		EXPECT_WITHIN(se->avg.last_update_time, !!view->queue->avg.last_update_time,
-			      view->queue->avg.last_update_time + TICK_NSEC);
+			      max(now, view->queue->avg.last_update_time) + TICK_NSEC);
 	}
 }
 

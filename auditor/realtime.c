@@ -66,7 +66,9 @@ RULE(inherited_priority, TASK,
 
 	if (p == view->rq->stop)
 		return;
-	EXPECT(p->prio, donor ? min(p->normal_prio, donor->prio) : p->normal_prio);
+	/* A waiter's new nice value is not passed on. */
+	if (!donor || min(p->prio, donor->prio) < MAX_RT_PRIO)
+		EXPECT(p->prio, donor ? min(p->normal_prio, donor->prio) : p->normal_prio);
 	EXPECT(p->sched_class == &dl_sched_class, p->prio < 0);
 	EXPECT(p->sched_class == &rt_sched_class, p->prio >= 0 && p->prio < MAX_RT_PRIO);
 }

@@ -29,7 +29,7 @@ struct Sighting {
 
   Kind kind = Kind::kSwitch;
   double time = 0;  // Since the boot.
-  int vcpu = 0;     // QEMU's number, which is not the kernel's.
+  int vcpu = 0;     // The tracer's number, which is not the kernel's.
   int cpu = 0, pid = 0;
   std::string name;  // Of a task, a group or a function.
   // Of a switch, whose `pid` is the next task's.

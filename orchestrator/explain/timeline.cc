@@ -150,7 +150,7 @@ class TimelineBuilder {
   const TrialOutline& outline_;
   Timeline timeline_;
   std::size_t released_ = 0;
-  std::map<int, int> cpu_of_;           // By QEMU's number.
+  std::map<int, int> cpu_of_;           // By the tracer's number.
   std::map<int, std::size_t> tasks_;    // By pid.
   std::map<std::string, int> members_;  // By job.
   std::map<int, Timeline::Turn> running_;

@@ -11,6 +11,7 @@ std::map<std::string, std::int64_t> SchedulerConstants(
   // The assembly gives the size of an array for each. Lines with errors go before a second try.
   constexpr const char* kEvaluate = R"sh(
 {
+  echo '#include <linux/mmu_context.h>'
   echo '#include <linux/sched/cputime.h>'
   echo "#include \"$PWD/kernel/sched/sched.h\""
   index=0

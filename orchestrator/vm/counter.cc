@@ -211,10 +211,10 @@ void EnterFrame(Vcpu& vcpu, Address target) {
   vcpu.now = {known->second};
 }
 
-void OnInstruction(unsigned index, void* data) {
+void OnInstruction(unsigned, void* data) {
   if (!counter.counting) return;
   Instruction& instruction = *static_cast<Instruction*>(data);
-  Vcpu& vcpu = counter.vcpus.at(index);
+  Vcpu& vcpu = counter.vcpus.at(RunningVcpu());
   const Kind kind = instruction.kind;
   if (vcpu.call_site != 0) EnterFrame(vcpu, instruction.address);
   if (kind == Kind::kInterruptEntry) vcpu.now.in_entry = true;
@@ -251,10 +251,10 @@ void TouchLine(Vcpu& vcpu, const Instruction& instruction, Address address, bool
     ++counter.moves[{vcpu.now.shown(), instruction.address, address}];
 }
 
-void OnAccess(unsigned index, std::uint32_t access, Address address, void* data) {
+void OnAccess(unsigned, std::uint32_t access, Address address, void* data) {
   constexpr Address kFixedMappings = 0xffffffffff000000, kInterruptCommand = 0x300;
   const Instruction& instruction = *static_cast<Instruction*>(data);
-  Vcpu& vcpu = counter.vcpus.at(index);
+  Vcpu& vcpu = counter.vcpus.at(RunningVcpu());
   if (vcpu.site == nullptr) return;
   const bool store = qemu_plugin_mem_is_store(access);
   if (address >= kFixedMappings) {

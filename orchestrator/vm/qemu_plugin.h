@@ -3,10 +3,12 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "guest/count_markers.h"
 
@@ -42,6 +44,23 @@ inline constexpr std::uint64_t kKernelText = 0xffffffff80000000, kKernelHalf = 1
 // QEMU refuses a version that is too new or too old. That function came with version 2.
 inline int PluginVersion() {
   return dlsym(RTLD_DEFAULT, "qemu_plugin_num_vcpus") != nullptr ? 2 : 1;
+}
+
+// QEMU's own variable. Call it from the one thread that runs the vCPUs.
+inline void*& CurrentCpu() {
+  static auto* const variable = static_cast<void**>(dlsym(RTLD_DEFAULT, "current_cpu"));
+  return *variable;
+}
+
+// From 0, in the order in which they are first seen. The index that a callback is given will not
+// do: where vCPUs take turns, QEMU 10 gives that of the one that translated the code.
+inline unsigned RunningVcpu() {
+  static auto& seen = *new std::vector<void*>;
+  static unsigned last = 0;
+  if (last < seen.size() && seen[last] == CurrentCpu()) return last;
+  last = std::ranges::find(seen, CurrentCpu()) - seen.begin();
+  if (last == seen.size()) seen.push_back(CurrentCpu());
+  return last;
 }
 
 // Empty if the instruction does not lie in RAM.

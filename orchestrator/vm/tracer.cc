@@ -36,7 +36,6 @@ struct Bytes {
 
 // QEMU's own, which it exports for its modules. Plugins have no such calls before QEMU 9.2.
 extern "C" {
-void* qemu_get_cpu(int index);
 int x86_cpu_gdb_read_register(void* cpu, Bytes* out, int number);
 int cpu_memory_rw_debug(void* cpu, std::uint64_t address, void* out, std::size_t size, bool write);
 std::int64_t icount_get();
@@ -68,10 +67,9 @@ Tracer& tracer = *new Tracer;
 
 // Asked from a running vCPU, QEMU would charge it for the instructions so far.
 std::int64_t GuestTime() {
-  thread_local auto* const current_cpu = static_cast<void**>(dlsym(RTLD_DEFAULT, "current_cpu"));
-  void* const running = std::exchange(*current_cpu, nullptr);
+  void* const running = std::exchange(kverdict::CurrentCpu(), nullptr);
   const std::int64_t now = icount_get();
-  *current_cpu = running;
+  kverdict::CurrentCpu() = running;
   return now;
 }
 
@@ -99,16 +97,16 @@ void WriteCounts(std::int64_t now) {
   tracer.counts_written = now;
 }
 
-void OnSite(unsigned vcpu, void* data) {
+void OnSite(unsigned, void* data) {
   if (tracer.trial != tracer.traced_trial) return;
   Site& site = *static_cast<Site*>(data);
   const std::int64_t now = GuestTime();
   if (now - tracer.counts_written > kCountInterval) WriteCounts(now);
   site.times += site.counted ? 1 : 0;
   if (!site.probed) return;
-  std::fprintf(tracer.out, "probe %lx %x %lx", now, vcpu, site.address);
+  std::fprintf(tracer.out, "probe %lx %x %lx", now, kverdict::RunningVcpu(), site.address);
   for (const auto& path : site.values)
-    std::fprintf(tracer.out, " %lx", Read(qemu_get_cpu(int(vcpu)), path));
+    std::fprintf(tracer.out, " %lx", Read(kverdict::CurrentCpu(), path));
   std::fputc('\n', tracer.out);
 }
 

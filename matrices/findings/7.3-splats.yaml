@@ -1,0 +1,45 @@
+# What `kverdict explore` found in stock 7.3: faults that the kernel itself reports. See docs/findings.md.
+title: findings in 7.3
+kernels:
+  base: {source: linux-source-7.3}
+  subject: {like: base}
+tests:
+  kernel-bug-in-select-fallback-rq:
+    title: "kernel BUG in select_fallback_rq"
+    isolate: true
+    seed: 555960116048
+    guest: {vcpus: 4, resolution: coarse}
+    sample: 0
+    cgroups: {g1: {}, g2: {}, g3: {}}
+    jobs:
+      job1: {run: "taskmix -t 2 --do run=1ms..6ms,yield,wake=0,wait=1,sleep=50us..500us --rest-after 2s", background: true, parser: none, cgroup: g3}
+    steps:
+      - {write: /sys/kernel/debug/sched/features, value: "NO_PLACE_LAG", may_fail: true}
+      - {write: g2/cpuset.cpus.exclusive, value: "0", may_fail: true}
+      - {write: g1/cpuset.cpus, value: "2-3", may_fail: true}
+      - {write: g2/cgroup.freeze, value: "0", may_fail: true}
+      - {write: g1/cpuset.cpus.partition, value: "isolated", may_fail: true}
+      - {write: g2/cpuset.cpus, value: "3", may_fail: true}
+      - together:
+          - {write: g2/cpuset.cpus.partition, value: "isolated", may_fail: true}
+          - {write: g3/cpuset.cpus.partition, value: "member", may_fail: true}
+      - {offline: 1, may_fail: true}
+      - {sleep: 1ms..8ms}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
+
+  warning-in-update-parent-effective-cpumask:
+    title: "WARNING in update_parent_effective_cpumask"
+    isolate: true
+    seed: 835762727974
+    guest: {vcpus: 2, resolution: coarse}
+    sample: 0
+    cgroups: {g1: {}, g1/g2: {}}
+    steps:
+      - {write: g1/cpuset.cpus.exclusive, value: "0", may_fail: true}
+      - {write: g1/g2/cpuset.cpus.exclusive, value: "0", may_fail: true}
+      - {write: g1/g2/cpuset.cpus.partition, value: "isolated", may_fail: true}
+      - {write: g1/cpuset.cpus.partition, value: "isolated", may_fail: true}
+      - {write: g1/cpuset.cpus, value: "1", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
