@@ -82,7 +82,8 @@ tests:
     <<: *path
     title: a periodic balance while all CPUs are busy
     jobs: {work: {<<: *hogs, count: "${size.vcpus}", cpus: "${index}", run: cpuburner}}
-    steps: [{sleep: 70ms..72ms}, {window: counted, for: 256ms}]
+    # Balances are at most 100 ms apart for each CPU (max_load_balance_interval).
+    steps: [{sleep: 70ms..72ms}, {begin: counted}, {repeat: "${size.vcpus}", steps: [{sleep: 101ms}]}, {end: counted}]
     cost:
       usual: true
       window: counted

@@ -27,6 +27,8 @@ says "breaks: bandwidth files are independent"
 says 'the first bad one is patch 2 of 3, "Second"'
 says "it reads '15'"
 says "the auditor did not run"
+holds three 'all(.kernels[]; .name | endswith("+audit") | not)'
+exits 1 "$KVERDICT" judge three
 exits 0 "$KVERDICT" explain three
 says "It still fails: the traced run is the stored one"
 says "subject: it reads '15' base: as it should"

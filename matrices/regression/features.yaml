@@ -17,7 +17,8 @@ tests:
       middle: {<<: *hog, policy: fifo, priority: 10, start: 50ms, run: cpuburner --run 90ms --every 100ms}
       waiter: {run: "taskmix --first sleep=80ms --do lock=0,unlock=0,sleep=10ms..30ms --time 800ms"}
     steps: [{at: 70ms}, "${class}"]
-    given: [always waiter.lock_wait.max > 500us]
+    # The hog stops the holder at any point of its hold, so in one trial every wait may be short.
+    given: [sometimes waiter.lock_wait.max > 500us]
     accept:
       - {check: always waiter.lock_wait.max < 15ms, why: "two holds of 2 ms with room to spare; without inheritance, 90 ms"}
 

@@ -36,7 +36,7 @@ double ValueIn(const Figures& figures, const std::string& name) {
 // been a decision about the jobs are left out.
 std::vector<Event> OwnersOf(const Timeline& timeline, int cpu) {
   constexpr double kBrief = 0.0005;
-  const std::string nobody = "no job";
+  const std::string nobody = "nothing";
   std::vector<Event> owners = {{0, nobody}};
   double free_since = 0;
   const auto add = [&](double from, double to, const std::string& name) {
@@ -44,9 +44,9 @@ std::vector<Event> OwnersOf(const Timeline& timeline, int cpu) {
   };
   for (const Timeline::Turn& turn : timeline.turns) {
     const Timeline::Task& task = timeline.tasks[turn.task];
-    if (turn.cpu != cpu || task.job.empty()) continue;
+    if (turn.cpu != cpu) continue;
     add(free_since, turn.from, nobody);
-    add(turn.from, turn.to, task.name);
+    if (!task.job.empty()) add(turn.from, turn.to, task.name);
     free_since = turn.to;
   }
   add(free_since, timeline.end, nobody);

@@ -40,6 +40,10 @@ void AddCheckKernels(const std::string& kernel, const std::string& check,
 
 }  // namespace
 
+void LeaveOutTheAudit(Matrix& matrix) {
+  for (Cell& cell : matrix.cells) cell.audit = false;
+}
+
 void AddChecks(Matrix& matrix, const std::vector<std::string>& checks,
                const std::filesystem::path& flavours) {
   for (Cell& cell : matrix.cells) {

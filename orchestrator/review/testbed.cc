@@ -74,7 +74,9 @@ Plan PlanReview(const Testbed& testbed, const Candidate& base, const Candidate& 
   const Matrix without = LoadWith(testbed, base, base, series);
   Testbed audited = testbed;
   if (testbed.audits) audited.checks.insert(audited.checks.begin(), kAuditCheck);
-  Plan plan = PlanOwnSubject(audited, WithBaseCopies(std::move(with), without), series);
+  Matrix both = WithBaseCopies(std::move(with), without);
+  if (!testbed.audits) LeaveOutTheAudit(both);
+  Plan plan = PlanOwnSubject(audited, std::move(both), series);
   plan.record.review = true;
   return plan;
 }

@@ -125,6 +125,8 @@ Matrix MatrixOf(Results& stored, std::vector<fs::path> files, MatrixSettings set
     }
   }
   if (own_files) DropLaterTests(stored, matrix);
+  if (plan.review && plan.checks && std::ranges::count(*plan.checks, kAuditCheck) == 0)
+    LeaveOutTheAudit(matrix);
   if (plan.checks) AddChecks(matrix, *plan.checks, settings.flavours);
   RestoreModes(stored, matrix);
   return matrix;
