@@ -175,7 +175,8 @@ void AddLatencyCharts(const CellResult& cell, const ArmDetails& arms, std::vecto
   }
   if (named.size() < kMostChartsOfAKind && arms.size() > 1) named.merge(usual);
   std::vector<std::string> ordered(named.begin(), named.end());
-  std::ranges::stable_partition(ordered, [&](auto& name) { return Broke(cell, name + "."); });
+  std::stable_partition(ordered.begin(), ordered.end(),
+                        [&](auto& name) { return Broke(cell, name + "."); });
   std::size_t drawn = 0;
   for (const std::string& name : ordered) {
     Chart chart{name + ", all rounds together", "percentile", "ms", {}, {}, true};

@@ -19,9 +19,14 @@ folders='init kernel/sched kernel/cgroup kernel/time kernel/printk'
 tar -cf "$OUT/files.tar" $(find $folders include arch/x86/include kernel/*.c -type f -name '*.[ch]')
 (
   cd "$OBJ"
-  for saved in $(find $folders -name '.*.o.cmd' ! -name '.version*') kernel/module/.main.o.cmd; do
-    [ ! -e "$saved" ] || sed -n '1{s/^[^ ]* := *//; s/ -c -o / -g2 -c -o /p}' "$saved"
-  done | xargs -d '\n' -n1 -P"${1#-j}" sh -c
+  with_types() { [ ! -e "$1" ] || sed -n "1{s/^[^ ]* := *//; s/ -c -o / -g2 ${2-} -c -o /p}" "$1"; }
+  {
+    for saved in $(find $folders -name '.*.o.cmd' ! -name '.version*'); do with_types "$saved"; done
+    # The lx- scripts look up types and constants of these as they load.
+    for saved in fs/.namespace.o.cmd kernel/irq/.irqdesc.o.cmd kernel/module/.main.o.cmd; do
+      with_types "$saved" -fno-eliminate-unused-debug-types
+    done
+  } | xargs -d '\n' -n1 -P"${1#-j}" sh -c
 )
 make O="$OBJ" "$@" vmlinux
 objcopy --only-keep-debug "$OBJ/vmlinux" "$OUT/vmlinux"
