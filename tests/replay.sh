@@ -29,7 +29,7 @@ done
 
 exits 0 "$KVERDICT" explain brief brief --event throttle_cfs_rq
 says "the traced run is the stored one"
-for shown in "work/1" "limited throttled on" "throttle_cfs_rq on CPU"; do
+for shown in ">work<" "limited throttled on" "throttle_cfs_rq on CPU"; do
   grep -q "$shown" brief/explained/trial-1/timelines.html || fail "the timelines lack: $shown"
 done
 exits 2 "$KVERDICT" explain brief

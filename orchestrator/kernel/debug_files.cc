@@ -23,7 +23,8 @@ tar -cf "$OUT/files.tar" $(find $folders include arch/x86/include kernel/*.c -ty
   {
     for saved in $(find $folders -name '.*.o.cmd' ! -name '.version*'); do with_types "$saved"; done
     # The lx- scripts look up types and constants of these as they load.
-    for saved in fs/.namespace.o.cmd kernel/irq/.irqdesc.o.cmd kernel/module/.main.o.cmd; do
+    for saved in fs/.namespace.o.cmd kernel/irq/.irqdesc.o.cmd kernel/module/.main.o.cmd \
+      mm/.vmalloc.o.cmd; do
       with_types "$saved" -fno-eliminate-unused-debug-types
     done
   } | xargs -d '\n' -n1 -P"${1#-j}" sh -c
