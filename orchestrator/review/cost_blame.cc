@@ -29,7 +29,7 @@ double AmountAt(const LineCosts& lines, const std::string& text) {
   return lines.contains(text) ? lines.at(text).amount : 0;
 }
 
-// A function that is gone has the name of a new one with which it shares most of its cost.
+// A function that is gone has the name of a new one with which it shares most of the cost of each.
 void FollowRenames(CostsBySource& base, const CostsBySource& subject) {
   for (const auto& [name, lines] : subject) {
     if (base.contains(name)) continue;
@@ -37,7 +37,8 @@ void FollowRenames(CostsBySource& base, const CostsBySource& subject) {
       double shared = 0;
       for (const auto& [text, line] : old.second)
         shared += std::min(line.amount, AmountAt(now, text));
-      return !subject.contains(old.first) && shared > TotalOf(old.second) / 2;
+      return !subject.contains(old.first) &&
+             shared > std::max(TotalOf(old.second), TotalOf(now)) / 2;
     });
     if (same == base.end()) continue;
     auto renamed = base.extract(same);

@@ -17,6 +17,14 @@ TEST(CostBlame, NamesTheLineThatGrewThoughLinesMovedAndAFunctionWasRenamed) {
   EXPECT_EQ(causes[0].change, 40);
 }
 
+TEST(CostBlame, ARareFunctionWithOnlyABraceInCommonIsNotTheOldName) {
+  const CostsBySource::mapped_type body = {{"{", {"f.c:1", 20}}, {"c();", {"f.c:2", 70}}};
+  const std::vector<CostCause> causes = BlameFunctions(
+      {{"a_rare_one", {{"{", {"f.c:9", 0.5}}}}, {"old_name", body}}, {{"new_name", body}});
+  ASSERT_EQ(causes.size(), 1U);
+  EXPECT_EQ(causes[0].name, "a_rare_one");
+}
+
 TEST(CostBlame, ANewFunctionIsNotTakenForAnOldOneThatIsGone) {
   const std::vector<CostCause> causes =
       BlameFunctions({{"gone", {{"a();", {"f.c:1", 10}}}}}, {{"added", {{"b();", {"f.c:2", 90}}}}});
