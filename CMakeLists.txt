@@ -27,6 +27,7 @@ find_package(pugixml REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(GTest REQUIRED)
 find_package(benchmark REQUIRED)
+find_library(FDT fdt REQUIRED)
 find_library(RAPIDCHECK rapidcheck REQUIRED)
 pkg_check_modules(libvirt REQUIRED IMPORTED_TARGET libvirt)
 pkg_check_modules(libarchive REQUIRED IMPORTED_TARGET libarchive)
@@ -34,6 +35,7 @@ include(cmake/Re2.cmake)
 
 enable_testing()
 include(cmake/Stage.cmake)
+include(cmake/OtherGuests.cmake)
 
 # In the order of the flow: a stage may link only to those before it.
 add_subdirectory(orchestrator/util)

@@ -3,8 +3,8 @@ include_directories($<TARGET_PROPERTY:kverdict_util,INTERFACE_INCLUDE_DIRECTORIE
 
 kverdict_stage(protocol SOURCES packing.cc protocol.cc LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
 kverdict_guest_program(kverdict-agent
-  SOURCES agent.cc at_once.cc auditor.cc cgroups.cc changes.cc condition.cc counters.cc
-          deferred_frees.cc jobs.cc
+  SOURCES agent.cc at_once.cc auditor.cc balancing.cc bpf_scheduler.cc cgroups.cc changes.cc
+          condition.cc counters.cc deferred_frees.cc jobs.cc
           kernel_file.cc live_system.cc originals.cc output.cc packing.cc port.cc process.cc
           protocol.cc rewrites.cc sampler.cc scheduling.cc scratch.cc shell.cc timeline.cc trace.cc
           trial.cc

@@ -12,10 +12,14 @@ enum class CountMarker : std::uint32_t {
   kEnd,                 // Stop. A trial's later markers are ignored.
 };
 
-// It is aligned so that it lies in one page.
+// On x86 it is aligned so that it lies in one page. On arm64 it holds the marker's lower half.
 template <CountMarker kMarker>
 void MarkForCounter() {
+#if defined(__x86_64__)
   asm volatile(".balign 8\n\tnopl %c0(%%rax)" : : "i"(static_cast<std::uint32_t>(kMarker)));
+#elif defined(__aarch64__)
+  asm volatile("movz xzr, %0, lsl 48" : : "i"(static_cast<std::uint16_t>(kMarker)));
+#endif
 }
 
 }  // namespace kverdict::guest

@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Nanos kUserTick = 10ms;  // USER_HZ is part of the x86 ABI.
+constexpr Nanos kUserTick = 10ms;  // USER_HZ is part of the ABI.
 
 std::string_view TakeLine(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
@@ -71,6 +71,44 @@ void ParseProcStat(std::string_view text, Sample& sample) {
     if (!cpu) continue;
     if (const auto idle = IdleTime(line)) sample.cpus.push_back({*cpu, *idle});
   }
+}
+
+std::optional<Waits> ParseWaits(std::string_view schedstat, std::string_view sched) {
+  const auto ran = ParseTime(TakeWord(schedstat), 1ns), delay = ParseTime(TakeWord(schedstat), 1ns);
+  const auto runs = ToNumber(TakeWord(schedstat));
+  if (!ran || !delay || !runs) return std::nullopt;
+  Waits waits{*ran, *delay, *runs};
+  // The first line has the task's name, which may be anything.
+  if (const auto at = sched.rfind("\nse.nr_migrations "); at != std::string_view::npos) {
+    sched.remove_prefix(at);
+    TakeWord(sched), TakeWord(sched);
+    waits.migrations = ToNumber(TakeWord(sched));
+  }
+  return waits;
+}
+
+std::optional<Balancing> ParseBalancing(std::string_view text) {
+  std::string_view heading = TakeLine(text);
+  TakeWord(heading);
+  const auto version = ToNumber(TakeWord(heading)).value_or(0);
+  if (version < 15 || version > 17) return std::nullopt;
+  // A domain has a group of counts for each of three kinds of idleness, and then those of pushes.
+  const int group = version == 17 ? 11 : 8, gained = group - 4;
+  Balancing sum;
+  while (!text.empty()) {
+    std::string_view line = TakeLine(text);
+    if (!TakeWord(line).starts_with("domain")) continue;
+    if (version == 17) TakeWord(line);  // Its name.
+    TakeWord(line);                     // Its CPUs.
+    for (int field = 0; field < 3 * group + 3; ++field) {
+      const auto count = ToNumber<std::uint32_t>(TakeWord(line));
+      if (!count) return std::nullopt;
+      if (field < 3 * group && field % group == 0) sum.attempts += *count;
+      if (field < 3 * group && field % group == gained) sum.pulled += *count;
+      if (field == 3 * group + 2) sum.pushed += *count;
+    }
+  }
+  return sum;
 }
 
 }  // namespace kverdict::guest

@@ -20,4 +20,10 @@ void ParseCpuMax(std::string_view text, CgroupSample& sample);
 // Sets the CPUs and the context switches from /proc/stat.
 void ParseProcStat(std::string_view text, Sample& sample);
 
+// From a thread's files schedstat and sched in /proc. The second may be empty.
+std::optional<Waits> ParseWaits(std::string_view schedstat, std::string_view sched);
+
+// From /proc/schedstat, in its versions 15 to 17.
+std::optional<Balancing> ParseBalancing(std::string_view text);
+
 }  // namespace kverdict::guest

@@ -16,6 +16,7 @@ using namespace std::chrono_literals;
 Jobs::Jobs(const Trial& trial, CgroupVersion version, std::vector<int> default_cpus,
            MemoryBudget& budget)
     : seed_(trial.seed),
+      notes_waits_(trial.count_from.empty()),
       version_(version),
       default_cpus_(std::move(default_cpus)),
       budget_(budget) {
@@ -47,11 +48,13 @@ bool Jobs::Reap() {
     if (owner == processes_.end())
       owner = std::ranges::find(processes_, getpgid(pid), &Process::pid);
 
+    const Nanos when = Now();
+    if (owner != processes_.end() && notes_waits_) owner->NoteWaits(pid);
     int status = 0;
     rusage usage{};
     wait4(pid, &status, __WALL, &usage);
     if (owner == processes_.end()) continue;
-    auto refusal = owner->Reaped(pid, status, usage);
+    auto refusal = owner->Reaped(pid, status, usage, when);
     if (!failed_exec_) failed_exec_ = std::move(refusal);
   }
 }
@@ -73,12 +76,14 @@ bool Jobs::EndAll(bool timed_out) {
   std::vector<Process*> printing;
   for (Process& process : processes_) {
     process.NoteEndOfTrial();
+    if (notes_waits_) process.NoteAllWaits();
     if (process.LeftWriters()) {
       printing.push_back(&process);
     } else {
       stop(process);
     }
   }
+  notes_waits_ = false;  // What follows is no part of the trial.
   // A child that a script killed as its last act has yet to die, and is no loss.
   Await(kUnaided, [&] { return std::ranges::none_of(printing, &Process::LeftWriters); });
   for (Process* process : printing) stop(*process);

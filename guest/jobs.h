@@ -43,6 +43,7 @@ class Jobs {
   bool AwaitNoChild(Nanos patience);
 
   std::uint64_t seed_;
+  bool notes_waits_;  // Not where the work of reading them would be counted.
   CgroupVersion version_;
   std::vector<int> default_cpus_;
   MemoryBudget& budget_;

@@ -10,13 +10,14 @@ namespace kverdict::guest {
 
 LiveSystem::LiveSystem(const Trial& trial, CgroupVersion version, Changes& changes, Jobs& jobs,
                        MemoryBudget& budget, std::vector<std::string>& full_folders,
-                       Auditor& auditor)
+                       Auditor& auditor, SchedulerProcess& scheduler)
     : trial_(trial),
       changes_(changes),
       jobs_(jobs),
       budget_(budget),
       full_folders_(full_folders),
       auditor_(auditor),
+      scheduler_(scheduler),
       sampler_(trial.cgroups, version) {}
 
 void LiveSystem::Reap() {
@@ -54,6 +55,7 @@ void LiveSystem::Apply(const Step& step) {
   if (step.action == Action::kRemove) RemoveCgroup(step.cgroup);
   if (step.action == Action::kMove) Named(step.job).Move(step.cgroup);
   if (step.action == Action::kTune) Named(step.job).Tune(step.scheduling);
+  if (step.action == Action::kReload) scheduler_.Reload(step.duration);
   if (step.action != Action::kWrite) return;
   const auto path = Resolve(step.path, step.job);
   if (!path) throw Refused{NoProcess(step)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "guest/auditor.h"
+#include "guest/bpf_scheduler.h"
 #include "guest/changes.h"
 #include "guest/clock.h"
 #include "guest/jobs.h"
@@ -13,7 +14,8 @@ namespace kverdict::guest {
 class LiveSystem final : public System {
  public:
   LiveSystem(const Trial& trial, CgroupVersion version, Changes& changes, Jobs& jobs,
-             MemoryBudget& budget, std::vector<std::string>& full_folders, Auditor& auditor);
+             MemoryBudget& budget, std::vector<std::string>& full_folders, Auditor& auditor,
+             SchedulerProcess& scheduler);
 
   Nanos Now() override { return guest::Now(); }
   void AwaitChild(Nanos deadline) override { guest::AwaitChild(deadline); }
@@ -47,6 +49,7 @@ class LiveSystem final : public System {
   MemoryBudget& budget_;
   std::vector<std::string>& full_folders_;
   Auditor& auditor_;
+  SchedulerProcess& scheduler_;
   Sampler sampler_;
 };
 

@@ -204,14 +204,25 @@ void Process::LiftLimits() const {
   for (const pid_t pid : Members(false)) Attach(kCgroupRoot, pid);
 }
 
-std::optional<Refusal> Process::Reaped(pid_t pid, int status, const rusage& usage) {
+void Process::NoteWaits(pid_t thread) {
+  const fs::path folder = "/proc/" + std::to_string(thread);
+  const auto waits =
+      ParseWaits(ReadText(folder / "schedstat").text, ReadText(folder / "sched").text);
+  if (waits) waits_[thread] = *waits;
+}
+
+void Process::NoteAllWaits() {
+  for (const pid_t thread : Members(true)) NoteWaits(thread);
+}
+
+std::optional<Refusal> Process::Reaped(pid_t pid, int status, const rusage& usage, Nanos when) {
   result_.user_time += ToNanos(usage.ru_utime);
   result_.system_time += ToNanos(usage.ru_stime);
   result_.voluntary_switches += usage.ru_nvcsw;
   result_.involuntary_switches += usage.ru_nivcsw;
   if (pid != pid_ || !running()) return std::nullopt;
   ended_ = true;
-  result_.ended = Now();
+  result_.ended = when;
   if (WIFEXITED(status)) result_.exit_code = WEXITSTATUS(status);
   if (WIFSIGNALED(status)) result_.signal = WTERMSIG(status);
 
@@ -253,6 +264,13 @@ JobResult Process::TakeResult(Nanos origin, MemoryBudget& budget) {
   if (!Gone()) result.end = JobEnd::kStuck;
   result.started -= origin;
   result.ended = (ended_ ? result.ended : Now()) - origin;
+  for (const auto& [thread, one] : waits_) {
+    Waits& sum = result.waits ? *result.waits : result.waits.emplace();
+    sum.ran += one.ran;
+    sum.delay += one.delay;
+    sum.runs += one.runs;
+    if (one.migrations) sum.migrations = sum.migrations.value_or(0) + *one.migrations;
+  }
   DrainOutput(budget);
   Content metrics = ReadWithin(MetricsPath(), budget);
   result.out = out_.TakeText();

@@ -46,9 +46,13 @@ class Process {
   // Takes it out of its cgroup and its policy, as far as the kernel lets it.
   void LiftLimits() const;
 
+  // Reads how long a thread has waited for CPUs, which the kernel forgets when it is reaped.
+  void NoteWaits(pid_t thread);
+  void NoteAllWaits();
+
   // The agent has reaped `pid`, which is the job's first process or an orphan of its group.
   // Returns the cause if it never got to run its program.
-  std::optional<Refusal> Reaped(pid_t pid, int status, const rusage& usage);
+  std::optional<Refusal> Reaped(pid_t pid, int status, const rusage& usage, Nanos when);
 
   // Returns whether it writes a lot.
   bool DrainOutput(MemoryBudget& budget);
@@ -84,6 +88,7 @@ class Process {
   pid_t pid_ = 0;
   Fd status_pipe_;  // Carries 0 once the child is ready, then errno if the exec failed.
   bool started_ = false, ended_ = false;
+  std::map<pid_t, Waits> waits_;
   JobResult result_;
 };
 

@@ -75,7 +75,7 @@ void Fields(std::type_identity<Trial>, auto visit) {
 }
 void Fields(std::type_identity<Plan>, auto visit) {
   using T = Plan;
-  FIELD(cgroup_version), FIELD(agent_cpu), FIELD(trials);
+  FIELD(cgroup_version), FIELD(agent_cpu), FIELD(trials), FIELD(scheduler);
 }
 void Fields(std::type_identity<Shell>, auto visit) {
   using T = Shell;
@@ -108,12 +108,25 @@ void Fields(std::type_identity<Row>, auto visit) {
   using T = Row;
   FIELD(shape), visit("d", &T::deltas), FIELD(mark), FIELD(probes);
 }
+void Fields(std::type_identity<Waits>, auto visit) {
+  using T = Waits;
+  FIELD(ran), FIELD(delay), FIELD(runs), FIELD(migrations);
+}
+void Fields(std::type_identity<Balancing>, auto visit) {
+  using T = Balancing;
+  FIELD(attempts), FIELD(pulled), FIELD(pushed);
+}
+void Fields(std::type_identity<Attachment>, auto visit) {
+  using T = Attachment;
+  FIELD(throughout), FIELD(at_end), FIELD(hotplugged), FIELD(partial), FIELD(output), FIELD(dump);
+}
 void Fields(std::type_identity<JobResult>, auto visit) {
   using T = JobResult;
   FIELD(name), FIELD(end), FIELD(exit_code), FIELD(signal), FIELD(started), FIELD(ended);
   FIELD(user_time), FIELD(system_time), FIELD(voluntary_switches), FIELD(involuntary_switches);
   FIELD(out), FIELD(err), FIELD(metrics), FIELD(truncated), FIELD(metrics_rewritten);
   FIELD(output_blocked), FIELD(never_ran), FIELD(left_children), FIELD(left_writers);
+  FIELD(waits);
 }
 void Fields(std::type_identity<StepResult>, auto visit) {
   using T = StepResult;
@@ -135,6 +148,7 @@ void Fields(std::type_identity<TrialResult>, auto visit) {
   using T = TrialResult;
   FIELD(missing), FIELD(refusal), FIELD(timed_out), FIELD(samples), FIELD(jobs), FIELD(steps);
   FIELD(trace), FIELD(artifacts), FIELD(full_folders), FIELD(leftover), FIELD(audit);
+  FIELD(balancing), FIELD(attachment);
 }
 void Fields(std::type_identity<Ready>, auto visit) {
   using T = Ready;
@@ -145,7 +159,7 @@ void Fields(std::type_identity<Ready>, auto visit) {
 
 constexpr auto Last(CgroupVersion) { return CgroupVersion::kV2; }
 constexpr auto Last(Policy) { return Policy::kDeadline; }
-constexpr auto Last(Action) { return Action::kTune; }
+constexpr auto Last(Action) { return Action::kReload; }
 constexpr auto Last(JobEnd) { return JobEnd::kStuck; }
 
 void Require(bool holds, const char* cause) {

@@ -116,6 +116,7 @@ enum class Action {
   kWait,        // For `job` to end; ETIMEDOUT after `duration`, unless that is zero.
   kMove,        // Every process of `job` to `cgroup`.
   kTune,        // `scheduling` for every thread of `job`.
+  kReload,      // Unloads the plan's BPF scheduler, and loads it again after `duration`.
 };
 
 // Compares a file's content with `value`: as numbers if both are, else as trimmed text.
@@ -186,6 +187,7 @@ struct Plan {
   CgroupVersion cgroup_version = CgroupVersion::kV2;
   std::optional<int> agent_cpu;
   std::vector<Trial> trials;
+  std::vector<std::string> scheduler;  // The command of a BPF scheduler, run around each trial.
 
   bool operator==(const Plan&) const = default;
 };
@@ -244,6 +246,15 @@ enum class JobEnd {
   kStuck,     // Outlived SIGKILL.
 };
 
+// Summed over the threads that the agent could read as they, or the trial, ended.
+struct Waits {
+  Nanos ran{}, delay{};  // On a CPU, and runnable but waiting for one.
+  std::int64_t runs = 0;
+  std::optional<std::int64_t> migrations;
+
+  bool operator==(const Waits&) const = default;
+};
+
 struct JobResult {
   std::string name;
   JobEnd end = JobEnd::kNotStarted;
@@ -260,6 +271,7 @@ struct JobResult {
   bool never_ran = false;          // When the trial ended, it had not yet reached its program.
   bool left_children = false;      // They outlived its first process, and the agent ended them.
   bool left_writers = false;       // Of a foreground job: such children could still have printed.
+  std::optional<Waits> waits;
 
   bool operator==(const JobResult&) const = default;
 };
@@ -313,6 +325,25 @@ struct Audit {
   bool operator==(const Audit&) const = default;
 };
 
+// What the load balancer did, by /proc/schedstat. Its counts restart when domains are rebuilt.
+struct Balancing {
+  std::int64_t attempts = 0, pulled = 0, pushed = 0;
+
+  bool operator==(const Balancing&) const = default;
+};
+
+// How the plan's BPF scheduler fared.
+struct Attachment {
+  bool throughout = false;  // But for kReload steps.
+  bool at_end = false;      // Perhaps after restarting itself.
+  bool hotplugged = false;  // A CPU came or went meanwhile.
+  bool partial = false;     // It takes only tasks that ask for SCHED_EXT.
+  std::string output;
+  std::string dump;  // The kernel's, if that ejected it.
+
+  bool operator==(const Attachment&) const = default;
+};
+
 struct TrialResult {
   std::vector<std::string> missing;  // Of Trial::needs.
   std::optional<Refusal> refusal;
@@ -326,6 +357,8 @@ struct TrialResult {
   // Set if the guest could not be put back as it was; the agent then runs no further trial.
   std::string leftover;
   std::optional<Audit> audit;
+  std::optional<Balancing> balancing;
+  std::optional<Attachment> attachment;
 
   bool EndsTheBoot() const { return !leftover.empty() || (audit && audit->damaged); }
   bool operator==(const TrialResult&) const = default;

@@ -27,7 +27,13 @@
 namespace kverdict::guest {
 namespace {
 
+#if defined(__aarch64__)
+constexpr const char* kConsolePort = "/dev/ttyAMA0";
+#elif defined(__powerpc64__)
+constexpr const char* kConsolePort = "/dev/hvc0";
+#else
 constexpr const char* kConsolePort = "/dev/ttyS0";
+#endif
 
 struct Pipe {
   Pipe() {

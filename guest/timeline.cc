@@ -215,6 +215,7 @@ void Timeline::Act(const Step& step, StepResult& outcome) {
     case Action::kCreate:
     case Action::kMove:
     case Action::kTune:
+    case Action::kReload:
       return system_.Apply(step);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <exception>
 
+#include "guest/balancing.h"
 #include "guest/live_system.h"
 #include "guest/scheduling.h"
 #include "guest/scratch.h"
@@ -33,14 +34,21 @@ void RunJobs(const Plan& plan, const Trial& trial, const std::vector<int>& boot_
   Confine(plan);
   MemoryBudget budget;
   Jobs jobs(trial, plan.cgroup_version, plan.agent_cpu ? boot_cpus : std::vector<int>{}, budget);
-  LiveSystem system(trial, plan.cgroup_version, changes, jobs, budget, result.full_folders,
-                    auditor);
+  SchedulerProcess scheduler(plan.scheduler);
+  LiveSystem system(trial, plan.cgroup_version, changes, jobs, budget, result.full_folders, auditor,
+                    scheduler);
   Timeline timeline(trial, system, result);
   if (trial.trace) StartTrace();
-  Attempt(result, [&] { timeline.Run(); });
+  Attempt(result, [&] {
+    scheduler.Load();
+    const std::optional<Balancing> before = ReadBalancing();
+    timeline.Run();
+    result.balancing = BalancingSince(before);
+  });
   NoteFullScratch(result.full_folders);
   if (trial.trace) PauseTrace();
   auditor.Look(result.steps.size(), jobs.all());
+  result.attachment = scheduler.Finish();
 
   if (!jobs.EndAll(result.timed_out)) result.leftover = "a process outlived SIGKILL";
   if (!result.refusal) result.refusal = jobs.failed_exec();
@@ -67,6 +75,7 @@ TrialResult RunTrial(const Plan& plan, const Trial& trial, const std::vector<int
   Auditor auditor(trial, plan.cgroup_version, result.audit);
   Attempt(result, [&] {
     auditor.Begin();
+    EnableSchedstats(trial);
     result.missing = changes.SetUp();
     if (result.missing.empty()) RunJobs(plan, trial, boot_cpus, changes, auditor, result);
   });

@@ -70,7 +70,7 @@ std::string RenderKcidb(const Results& results, const ReportSettings& settings) 
                       {"checkout_id", id("checkout", kernel.name)},
                       {"origin", kOrigin},
                       {"comment", InertLine(kernel.name)},
-                      {"architecture", "x86_64"},
+                      {"architecture", ToString(kernel.architecture)},
                       {"compiler", InertLine(kernel.compiler)},
                       {"status", kernel.release.empty() ? failure : "PASS"}});
   }

@@ -279,9 +279,13 @@ std::string CommandLine(const std::vector<std::string>& words) {
 std::string KernelSummary(const KernelRecord& kernel) {
   const std::size_t patches = kernel.patches.size();
   std::vector<std::string> parts = {
-      kernel.release, kernel.source,
+      kernel.release,
+      kernel.architecture == Architecture::kX86 ? "" : ToString(kernel.architecture),
+      kernel.source,
+      kernel.scheduler.empty() ? "" : fmt::format("under {}", fmt::join(kernel.scheduler, " ")),
       patches == 0 ? "no patches" : fmt::format("{} patch{}", patches, patches == 1 ? "" : "es"),
-      fmt::format("{}", fmt::join(kernel.make, " ")), kernel.compiler};
+      fmt::format("{}", fmt::join(kernel.make, " ")),
+      kernel.compiler};
   std::erase(parts, "");
   return fmt::format("{}", fmt::join(parts, ", "));
 }

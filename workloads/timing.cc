@@ -29,7 +29,14 @@ Nanos ThreadCpuTime() { return ReadClock(CLOCK_THREAD_CPUTIME_ID); }
 
 // An emulator counts a NOP as an instruction but has nothing to do for it, so guest time spent
 // here costs the host very little.
-void SpinOnce() { asm volatile(".rept 1000\n nop\n .endr\n pause"); }
+void SpinOnce() {
+  asm volatile(".rept 1000\n nop\n .endr");
+#if defined(__x86_64__)
+  asm volatile("pause");
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
 
 void SpinUntil(Nanos deadline) {
   while (Now() < deadline) SpinOnce();

@@ -1,5 +1,6 @@
 # Counters against each other and against the clock. They are read a tick late at most, and
 # /proc/stat rounds to 10 ms; a tolerance of 2% of a second covers either.
+covers: [cputime, cpuacct, account_, update_curr, cpu_stat, loadavg]
 anchors:
   hog: &hog {run: cpuburner, background: true, cpus: 1}
   watch: &watch [{sleep: 200ms..300ms}, {window: steady, for: 1s}]

@@ -1,3 +1,4 @@
+covers: [burst, refill_cfs, cfs_b]
 tests:
   burst-cap:
     title: a rested group can spend its quota and its burst, no more, and the counters say so

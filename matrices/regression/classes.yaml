@@ -1,4 +1,5 @@
 # Policies against one another. Tolerances are as in shares.yaml.
+covers: [sched/rt.c, rt_rq, cpupri, _rt(, sched_class, setscheduler]
 anchors:
   hog: &hog {run: cpuburner, background: true, cpus: 1}
   waker: &waker {cpus: 1, start: 100ms, run: cpuburner --run 200us --every 7300us --time 1500ms}

@@ -1,5 +1,6 @@
 # Partitions. On the audited kernel, the model of cpusets checks every file after each of these steps,
 # so a test reads only what it is about. The promises are those of cgroup-v2.rst, under "Cpuset".
+covers: [cpuset, partition, xcpus, effective_cpus, isolated]
 anchors:
   napper: &napper {run: cpuburner --run 100us --every 10ms, background: true}
   partitions: &partitions

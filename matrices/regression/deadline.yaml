@@ -1,5 +1,6 @@
 # Admission control, and deadline tasks while CPUs and root domains change. A CPU admits 95%, or 100%
 # from 7.3 on, of which the fair server may hold 5%. The tests stay clear of those differences.
+covers: [sched/deadline.c, cpudl, dl_bw, dl_rq, _dl(, _dl_, root_domain]
 anchors:
   sleeper: &sleeper {run: cpuburner --run 10us --every 10ms, background: true}
   most: &most {policy: deadline, runtime: 16ms, period: 20ms}

@@ -1,4 +1,5 @@
 # Priority inheritance, PSI triggers, autogroup, core scheduling and utilisation clamps.
+covers: [psi, autogroup, uclamp, sched_core, cookie, rt_mutex, _prio, sched_move_task]
 anchors:
   hog: &hog {run: cpuburner, background: true, cpus: 1}
 

@@ -1,4 +1,5 @@
 # Tolerances are as in quota.yaml.
+covers: [offline, online, hotplug, cpu_active, cpu_dying, balance_push]
 anchors:
   hogs: &hogs {run: cpuburner -t 4, background: true}
   hog: &hog {run: cpuburner, background: true}

@@ -1,3 +1,4 @@
+covers: [_write, _show, cftype, tg_set_, schedulable]
 anchors:
   v1: &v1 {tags: [interface, quick], guest: {cgroup: v1}, cgroups: {group: {}}}
   v2: &v2 {tags: [interface, quick], cgroups: {group: {}}}

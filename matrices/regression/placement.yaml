@@ -1,3 +1,4 @@
+covers: [balance, select_, wake_affine, topology, nohz, migrat, sd_llc, numa, idle_c]
 anchors:
   hog: &hog {run: cpuburner, background: true}
   waker: &waker {start: 200ms, run: cpuburner --run 200us --every 7300us --time 1500ms}

@@ -1,5 +1,6 @@
 # In a window of whole periods, a busy group gets as many quotas. Each CPU may begin or end the
 # window a tick in debt, or with part of a slice in hand; tolerances of 2% and 5% cover that.
+covers: [throttl, cfs_b, runtime_remaining, cfs_rq_runtime, quota, sched_cfs_]
 anchors:
   hogs: &hogs {run: cpuburner -t 4, background: true}
   hog: &hog {run: cpuburner, background: true}

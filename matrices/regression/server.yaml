@@ -4,6 +4,7 @@
 # The tests keep clear of three bugs of 6.12 (see docs/findings.md). They write to the server only while
 # a fair task keeps it started, hold some bandwidth in a deadline task so that it can be lowered, and
 # do not switch it off while it is serving.
+covers: [dl_server, fair_server, dl_defer, server]
 anchors:
   hog: &hog {run: cpuburner, background: true, cpus: 1}
   runtime: &runtime /sys/kernel/debug/sched/fair_server/cpu1/runtime

@@ -1,6 +1,7 @@
 # A task may be ahead of its share or behind it by about one slice of 3 ms. Against the CPU times
 # here that is under 3%, and tolerances are 5% unless they say otherwise. Where a share is of a
 # whole CPU, `sample: 0` keeps the agent from taking up to 3% of it.
+covers: [weight, shares, calc_delta, nice, vruntime, idle_policy]
 anchors:
   hog: &hog {run: cpuburner, background: true, cpus: 1}
   watch: &watch [{sleep: 200ms..300ms}, {window: steady, for: 1500ms}]

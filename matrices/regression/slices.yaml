@@ -1,5 +1,6 @@
 # EEVDF's slices, sched_yield, and tasks whose dequeue is delayed. A task that sleeps while it owes
 # time stays queued until it has paid; short runs beside a hog keep some in that state.
+covers: [slice, yield, delayed, lag, eevdf, eligible, place_entity, preempt, rel_deadline]
 anchors:
   hog: &hog {run: cpuburner, background: true, cpus: 1}
   napper: &napper {run: "taskmix -t 3 --do run=500us..4ms,sleep=100us..3ms", background: true, cpus: 1}

@@ -24,12 +24,13 @@ struct RunOptions {
   bool resume = false, fresh = false, fail_fast = false, no_sandbox = false, verbose = false;
   std::vector<std::string> command;
   std::string source;  // In place of the matrix's.
-  Architecture architecture = Architecture::kX86;
+  std::optional<Architecture> architecture;
 };
 
 struct KernelOptions {
   std::string source;
   std::vector<std::string> config;
+  std::string scheduler;
 };
 
 struct ReviewOptions {

@@ -51,9 +51,10 @@ void OfferDebugger(const DebugSession& session, const Kernel& kernel) {
       folder / "commands",
       fmt::format("set auto-load off\n{}target remote {}\n{}", commands, session.socket.string(),
                   StopCommands(session.stop, trial.position, FunctionsOf(kernel))));
-  fmt::print(stderr,
-             "The guest will wait for a debugger on {}. In another terminal:\n  gdb -x {}\n",
-             session.socket.string(), ShellQuote((folder / "commands").string()));
+  fmt::print(stderr, "The guest will wait for a debugger on {}. In another terminal:\n  {} -x {}\n",
+             session.socket.string(),
+             kernel.architecture == Architecture::kX86 ? "gdb" : "gdb-multiarch",
+             ShellQuote((folder / "commands").string()));
 }
 
 }  // namespace kverdict

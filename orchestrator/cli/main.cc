@@ -18,15 +18,10 @@ namespace kverdict {
 namespace {
 
 Architecture ArchitectureNamed(const std::string& given) {
-  std::string name = Lower(given);
-  if (name == "amd64" || name == "x86-64" || name == "x86") name = "x86_64";
-  const auto* found = std::ranges::find(kArchitectureNames, name);
-  if (found == kArchitectureNames.end()) {
-    throw InputError(
-        fmt::format("--arch {} is not supported yet", InertLine(given)),
-        fmt::format("kverdict builds and boots only {}", fmt::join(kArchitectureNames, ", ")));
-  }
-  return static_cast<Architecture>(found - kArchitectureNames.begin());
+  if (const auto architecture = FindArchitecture(Lower(given))) return *architecture;
+  throw InputError(
+      fmt::format("--arch {} is not supported", InertLine(given)),
+      fmt::format("kverdict builds and boots {}", fmt::join(kArchitectureNames, ", ")));
 }
 
 class CommandLineParser {
@@ -90,7 +85,7 @@ class CommandLineParser {
     verb.add_option_function<std::string>(
             "--arch",
             [this](const std::string& name) { run_.architecture = ArchitectureNamed(name); },
-            "Of kernels and guests (x86_64)")
+            "Of kernels and guests: x86_64, arm64 or ppc64le (x86_64)")
         ->type_name("ARCH");
   }
 
@@ -167,8 +162,12 @@ class CommandLineParser {
     CLI::App& review =
         Verb("review", "Say whether a series builds, breaks anything or fixes anything",
              [&] { return ReviewCommand(review_, explore_.scenarios, kernel_, run_); });
-    review.add_option("series", review_.series, "An mbox, mail, diff, folder, git range, or -")
-        ->required();
+    review.add_option("series", review_.series, "An mbox, mail, diff, folder, git range, or -");
+    review
+        .add_option("--scheduler", kernel_.scheduler,
+                    "A BPF scheduler, such as scx_simple or ./mine; without a series, it is what "
+                    "is reviewed")
+        ->type_name("COMMAND");
     AddSeriesOptions(review);
     review.add_flag("--quick", review_.quick, "Only the tests tagged quick");
     review.add_flag("--thorough", review_.thorough, "Also run the tests under lockdep and KASAN")

@@ -68,7 +68,8 @@ int NightlyCommand(const NightlyOptions& nightly, const KernelOptions& kernel, R
   LoadMatrix(testbed.matrices, unread);  // A mistake in it is no night's verdict.
   request.incoming_matrices =
       own_matrix ? testbed.matrices : std::vector{ShippedData("matrices") / "regression.yaml"};
-  request.incoming_base = KernelSpecOf({options.source}, request.incoming_matrices);
+  request.incoming_base =
+      KernelSpecOf({options.source}, request.incoming_matrices, options.architecture);
   request.publish = [](const Results& results, const fs::path& run) {
     WriteFileAtomically(run / "report.html",
                         RenderReport("html", results, {.run = run, .pages = ShippedData("pages")}));

@@ -26,6 +26,9 @@ class ProgressDisplay {
   void operator()(const BootEnded& event);
   void operator()(const BootRepeated& event);
   void operator()(const FaultSeen& event);
+  void operator()(const FailureConfirmed& event) {
+    Line("confirmed: " + event.cell + " fails, " + event.reason);
+  }
   void operator()(const ExploringProgress& event);
 
  private:

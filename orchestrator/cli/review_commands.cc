@@ -10,6 +10,7 @@
 #include "reports/report.h"
 #include "review/baseline.h"
 #include "review/bisect.h"
+#include "review/bpf_review.h"
 #include "review/exploring.h"
 #include "run/directory.h"
 #include "util/files.h"
@@ -19,8 +20,9 @@
 
 namespace kverdict {
 
-KernelSpec KernelSpecOf(const KernelOptions& options, const std::vector<fs::path>& matrices) {
-  MatrixSettings settings = MatrixSettingsOf({});
+KernelSpec KernelSpecOf(const KernelOptions& options, const std::vector<fs::path>& matrices,
+                        std::optional<Architecture> architecture) {
+  MatrixSettings settings = MatrixSettingsOf({.architecture = architecture});
   settings.replaced[kSubject] = {};
   settings.read_source = {};  // The matrix's own source may not be the one to review on.
   KernelSpec spec = LoadMatrix({matrices.front()}, settings).kernels.at(kBase);
@@ -41,7 +43,9 @@ namespace {
 // The series may be absent.
 ReviewRequest RequestOf(const ReviewOptions& review, const KernelOptions& kernel,
                         const Testbed& testbed) {
-  ReviewRequest request{.base = {KernelSpecOf(kernel, testbed.matrices)}, .revert = review.revert};
+  ReviewRequest request{
+      .base = {KernelSpecOf(kernel, testbed.matrices, testbed.matrix.architecture)},
+      .revert = review.revert};
   Source& source = request.base.spec.source;
   const fs::path repository = fs::is_directory(source.path) ? source.path : ".";
   if (!review.series.empty()) request.series = ReadSeries(review.series, repository);
@@ -74,6 +78,22 @@ Knob KnobOf(const std::string& text) {
   return {file, Split(values, ',')};
 }
 
+// The regression suite, the auditor and exploring hold the kernel to the fair class's promises.
+int ReviewUnderScheduler(ReviewRequest request, Testbed testbed, const RunOptions& options) {
+  KernelSpec& spec = request.base.spec;
+  if (spec.source.kind != Source::Kind::kImage)
+    spec.config.push_back(FindConfig("sched-ext", ShippedData("kernels")));
+  if (options.matrices.empty()) testbed.matrices = {ShippedData("matrices") / "sched-ext.yaml"};
+  testbed.audits = false;
+  request.caveats.push_back(fmt::format("under {}", spec.scheduler.value().Command().front()));
+  CatchInterrupts();
+  const Results results = WithProgress(testbed.run, [&] {
+    return request.series.patches.empty() ? ReviewScheduler(request.base, testbed)
+                                          : Review(request, testbed);
+  });
+  return Announce(results, testbed.run.out, options.verbose);
+}
+
 }  // namespace
 
 int ExploreCommand(const ExploreOptions& explore, const ReviewOptions& review,
@@ -102,19 +122,28 @@ int ExploreCommand(const ExploreOptions& explore, const ReviewOptions& review,
 
 int ReviewCommand(const ReviewOptions& review, std::optional<int> scenarios,
                   const KernelOptions& kernel, const RunOptions& options) {
+  if (review.series.empty() && kernel.scheduler.empty())
+    throw InputError("review needs a series, or a BPF scheduler with --scheduler");
   Testbed testbed = TestbedOf(options, "review");
   ReviewRequest request = RequestOf(review, kernel, testbed);
-  const bool whole = !review.quick && options.only.empty() && options.matrices.empty();
-  request.scenarios = scenarios.value_or(whole && !review.no_audit ? kScenariosInAReview : 0);
+  if (!kernel.scheduler.empty()) {
+    request.base.spec.scheduler = ParseScheduler(kernel.scheduler);
+  } else if (options.matrices.empty() && options.only.empty()) {
+    request.base.spec.scheduler = SchedulerFor(request.series.patches);
+  }
   request.input = review.series;
   request.seeks_moves = !review.quick;
   if (review.thorough) testbed.checks = {"debug", "kasan"};
+  if (request.base.spec.scheduler) return ReviewUnderScheduler(request, testbed, options);
+  const bool whole = !review.quick && options.only.empty() && options.matrices.empty();
+  request.scenarios = scenarios.value_or(whole && !review.no_audit ? kScenariosInAReview : 0);
   testbed.audits = !review.no_audit;
   if (review.no_audit) request.caveats.emplace_back("the auditor did not run");
   if (options.matrices.empty()) {
     if (testbed.mode.value_or(Mode::kVirtual) == Mode::kVirtual)
       testbed.matrices.push_back(ShippedData("matrices") / "cost.yaml");
     if (!review.quick && !testbed.host.kvm_obstacle &&
+        request.base.spec.architecture == Architecture::kX86 &&
         testbed.mode.value_or(Mode::kKvm) == Mode::kKvm) {
       testbed.matrices.push_back(ShippedData("matrices") / "performance.yaml");
     } else {
@@ -130,7 +159,7 @@ int ReviewCommand(const ReviewOptions& review, std::optional<int> scenarios,
 int BisectCommand(const std::string& good, const std::string& bad, const KernelOptions& kernel,
                   const RunOptions& options) {
   Testbed testbed = TestbedOf(options, "bisect");
-  const KernelSpec spec = KernelSpecOf(kernel, testbed.matrices);
+  const KernelSpec spec = KernelSpecOf(kernel, testbed.matrices, options.architecture);
   const fs::path& repository = spec.source.path;
   if (!fs::is_directory(repository))
     throw InputError("bisect needs a git repository",

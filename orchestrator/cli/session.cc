@@ -50,6 +50,7 @@ MatrixSettings MatrixSettingsOf(const RunOptions& options) {
       fmt::print(stderr, "source: {}\n", InertLine(phase));
     });
   };
+  settings.architecture = options.architecture;
   if (!options.source.empty()) settings.source = ParseSource(options.source);
   for (const std::string& binding : options.kernels) {
     const std::vector<std::string> names = Split(binding, '=');

@@ -18,7 +18,8 @@ RunSettings RunSettingsOf(const RunOptions& options, const std::string& name);
 
 // The matrices' base, with the source and config that the options or the current folder give.
 KernelSpec KernelSpecOf(const KernelOptions& options,
-                        const std::vector<std::filesystem::path>& matrices);
+                        const std::vector<std::filesystem::path>& matrices,
+                        std::optional<Architecture> architecture);
 
 // With the regression suite, unless the options name matrices.
 Testbed TestbedOf(RunOptions options, const std::string& name);

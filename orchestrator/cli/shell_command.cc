@@ -23,16 +23,18 @@ Kernel KernelFor(const ShellOptions& shell, const KernelOptions& options, const 
   const std::vector<fs::path> matrices = {run.matrices.empty()
                                               ? ShippedData("matrices") / "hotplug.yaml"
                                               : FindMatrix(run.matrices[0])};
-  KernelSpec spec = KernelSpecOf(options, matrices);
+  KernelSpec spec = KernelSpecOf(options, matrices, run.architecture);
   if (!run.matrices.empty() || !shell.kernel.empty()) {
-    MatrixSettings settings = MatrixSettingsOf({});
+    MatrixSettings settings = MatrixSettingsOf({.architecture = run.architecture});
     if (!shell.kernel.empty()) settings.rebound = {{kSubject, shell.kernel}};
     const KernelSpec named = LoadMatrix(matrices, settings).kernels.at(kSubject);
     spec = {options.source.empty() ? named.source : spec.source, named.patches,
-            options.config.empty() ? named.config : spec.config, named.make};
+            options.config.empty() ? named.config : spec.config, named.make, named.architecture};
   }
   spec.patches.insert(spec.patches.end(), shell.series.begin(), shell.series.end());
-  if (!shell.image.empty()) spec = {{Source::Kind::kImage, fs::absolute(shell.image)}};
+  if (!shell.image.empty())
+    spec = {.source = {Source::Kind::kImage, fs::absolute(shell.image)},
+            .architecture = spec.architecture};
 
   const Plan plan{.recipes = {{kSubject, RecipeOf(spec, ShippedData("kernels"))}}};
   ProgressDisplay display;
@@ -82,7 +84,9 @@ int ShellCommand(const ShellOptions& shell, const KernelOptions& options, const 
   const Kernel kernel = KernelFor(shell, options, run);
   const TempDir work;
   BootRequest request{
-      kernel.image, work.path() / "initramfs", {.vcpus = shell.vcpus, .memory_bytes = 512 << 20}};
+      kernel.image,
+      work.path() / "initramfs",
+      {.vcpus = shell.vcpus, .memory_bytes = 512 << 20, .architecture = kernel.architecture}};
   request.interactive = true;
   request.output = work.path();
   // Virtual time would race ahead while the guest waits for a key.
@@ -94,7 +98,7 @@ int ShellCommand(const ShellOptions& shell, const KernelOptions& options, const 
   for (const OutputFormat& format : OutputFormats()) {
     if (fs::exists(GuestPrograms() / format.name)) payload.workloads.insert(format.name);
   }
-  GuestFiles files = FilesFor(payload, GuestPrograms());
+  GuestFiles files = FilesFor(payload, GuestPrograms(), kernel.architecture, CacheDirectory());
   files.texts[std::string(guest::kShellPath)] = guest::EncodeShell(orders);
   WriteInitramfs(files, request.initramfs);
 

@@ -158,7 +158,7 @@ nm kernel/sched/*.o kernel/cgroup/cpuset*.o 2>/dev/null |
   std::ranges::transform(fields, std::back_inserter(expressions), OffsetOf);
 
   KernelLayout layout{FunctionsOf(kernel)};
-  Workspace workspace = WorkspaceOver(kernel, FindToolchain(make), settings);
+  Workspace workspace = WorkspaceOver(kernel, FindToolchain(make, kernel.architecture), settings);
   const auto constants = SchedulerConstants(workspace, expressions);
   for (const std::string& field : fields) {
     if (constants.contains(OffsetOf(field))) layout.offsets[field] = constants.at(OffsetOf(field));

@@ -8,7 +8,7 @@ Matrix WithBaseCopies(Matrix with, const Matrix& without) {
   std::map<std::string, std::string> counterparts;  // Of each kernel that has the series.
   for (const auto& [name, spec] : without.kernels) {
     KernelSpec& patched = with.kernels.at(name);
-    if (patched.patches == spec.patches) {
+    if (patched.patches == spec.patches && patched.scheduler == spec.scheduler) {
       patched.control.clear();  // Whatever it does, the series is not to blame.
       continue;
     }

@@ -131,7 +131,7 @@ FaultJudge::Ruling FaultJudge::OnFault(const Fault& fault, const Trial& trial) {
     return {ran_again ? Consequence::kNone : Consequence::kDoubt};
   }
   if (kind == FaultKind::kHost) return {ran_again ? Consequence::kNone : Consequence::kError};
-  if (kind == FaultKind::kUnaudited) return {Consequence::kSkip};
+  if (kind == FaultKind::kUnaudited || kind == FaultKind::kRestarted) return {Consequence::kSkip};
   if (const Excuse* excuse = ExcuseForRule(fault, evidence_.plan())) {
     return {Consequence::kNone, "changed on purpose: " + excuse->reason};
   }

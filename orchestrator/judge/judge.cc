@@ -51,22 +51,7 @@ std::size_t CountLostTrials(const Results& run) {
   return lost;
 }
 
-}  // namespace
-
-Trial BlankTrial(const WantedTrial& wanted) {
-  const Cell& cell = *wanted.cell;
-  return {.id = wanted.id,
-          .cell = OriginalId(cell),
-          .test = cell.test,
-          .arm = ShownName(cell, cell.arms[wanted.arm]),
-          .kernel = wanted.kernel,
-          .mode = cell.mode,
-          .seed = wanted.seed,
-          .purpose = wanted.purpose,
-          .round = wanted.round};
-}
-
-Judgement Judge(const Matrix& matrix, const Results& run) {
+Judgement JudgeRun(const Matrix& matrix, const Results& run, bool confirms_early) {
   const Evidence evidence(matrix, run);
   Judgement judgement;
   std::vector<WantedTrial>& wanted = judgement.wanted;
@@ -79,7 +64,12 @@ Judgement Judge(const Matrix& matrix, const Results& run) {
     assessments.push_back(Assess(cell, evidence, faults, wanted));
     share.suspects += IsSuspect(assessments.back(), evidence) ? 1 : 0;
   }
-  share.known = wanted.empty();
+  share.known = wanted.empty() || confirms_early;
+  // A cell that has yet to run may turn out a suspect too.
+  share.suspects += int(std::ranges::count_if(assessments, [&](const Assessment& one) {
+    return !wanted.empty() && one.cell->obstacle.empty() && one.Measurable() &&
+           one.standing.state == Standing::State::kWanting && !IsSuspect(one, evidence);
+  }));
   judgement.cells.reserve(assessments.size());
   for (Assessment& one : assessments) {
     judgement.cells.push_back(Decide(std::move(one), evidence, share, wanted));
@@ -99,6 +89,27 @@ Judgement Judge(const Matrix& matrix, const Results& run) {
       run.complete && wanted.empty() && lost == 0 && (!run.plan.review || run.series.done);
   if (judgement.verdict == Verdict::kPass && !whole) judgement.verdict = Verdict::kInconclusive;
   return judgement;
+}
+
+}  // namespace
+
+Trial BlankTrial(const WantedTrial& wanted) {
+  const Cell& cell = *wanted.cell;
+  return {.id = wanted.id,
+          .cell = OriginalId(cell),
+          .test = cell.test,
+          .arm = ShownName(cell, cell.arms[wanted.arm]),
+          .kernel = wanted.kernel,
+          .mode = cell.mode,
+          .seed = wanted.seed,
+          .purpose = wanted.purpose,
+          .round = wanted.round};
+}
+
+Judgement Judge(const Matrix& matrix, const Results& run) { return JudgeRun(matrix, run, false); }
+
+std::vector<WantedTrial> WantedAhead(const Matrix& matrix, const Results& run) {
+  return JudgeRun(matrix, run, true).wanted;
 }
 
 std::vector<WantedTrial> JudgeInPlace(const Matrix& matrix, Results& run) {

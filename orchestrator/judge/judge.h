@@ -37,6 +37,10 @@ struct Judgement {
 // earlier verdict.
 Judgement Judge(const Matrix& matrix, const Results& run);
 
+// What Judge wants, and also what would confirm a suspect before the other cells have run. That
+// takes more seeds, since each of them has to be counted as a suspect.
+std::vector<WantedTrial> WantedAhead(const Matrix& matrix, const Results& run);
+
 // Puts the judgement of `run` into it, and returns the trials that are wanted.
 std::vector<WantedTrial> JudgeInPlace(const Matrix& matrix, Results& run);
 

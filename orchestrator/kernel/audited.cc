@@ -18,7 +18,7 @@ constexpr const char* kCountedFile = "counted";
 // The objects that were compiled after the auditor went in, and that call it.
 constexpr const char* kListCounted = R"sh(
 find "$OBJ" -name '*.o' -newer kernel/sched/kverdict/Makefile | while read -r object; do
-  nm "$object" > /tmp/symbols 2>/dev/null || continue
+  "${CROSS}nm" "$object" > /tmp/symbols 2>/dev/null || continue
   if grep -q 'U __sanitizer_cov_trace_pc' /tmp/symbols; then awk '$2 ~ /[tTW]/ { print $3 }' /tmp/symbols; fi
 done > "$OUT/counted"
 )sh";
@@ -64,7 +64,8 @@ Kernel WithAuditor(Kernel kernel, const Built& built, bool cached) {
 
 std::variant<Built, BuildFailure> AddAuditor(const Kernel& plain, const Recipe& recipe,
                                              const BuildSettings& settings, const fs::path& entry) {
-  const Toolchain toolchain = FindToolchain(recipe.make, recipe.architecture);
+  Toolchain toolchain = FindToolchain(recipe.make, recipe.architecture);
+  AddPahole(toolchain, ReadFile(*plain.config), settings.cache);
   Workspace workspace = WorkspaceOver(plain, toolchain, settings);
   StagingDir staging(settings.cache);
   if (settings.on_progress) settings.on_progress({"adding the auditor"});

@@ -21,7 +21,7 @@ struct Listed {
 // The least recently used first. The caller has locked the cache.
 std::vector<Listed> Inventory(const fs::path& cache) {
   std::vector<Listed> all;
-  for (const char* kind : {"boots", "kernels", "sources", "packages"}) {
+  for (const char* kind : {"boots", "kernels", "sources", "packages", "programs"}) {
     for (const fs::path& path : EntriesOf(cache, kind)) {
       const Label label = LabelOf(path);
       all.push_back(

@@ -109,9 +109,24 @@ std::string ReadConfigText(const fs::path& path) {
   return text;
 }
 
-std::vector<ConfigOption> ReadOptions(const fs::path& path, Origin origin) {
+// In our own files, "# Only on: NAME..." governs the rest of its paragraph.
+void DropOtherArchitectures(std::string_view text, Architecture architecture,
+                            std::vector<ConfigOption>& options) {
+  constexpr std::string_view kOnlyOn = "# Only on:";
+  std::vector<bool> foreign = {false};  // By line.
+  for (const std::string_view line : Lines(text)) {
+    foreign.push_back(line.starts_with(kOnlyOn)
+                          ? std::ranges::count(Words(line), ToString(architecture)) == 0
+                          : foreign.back() && !Trim(line).empty());
+  }
+  std::erase_if(options, [&](const ConfigOption& option) { return foreign.at(option.where.line); });
+}
+
+std::vector<ConfigOption> ReadOptions(const fs::path& path, Origin origin,
+                                      Architecture architecture) {
   const std::string text = ReadConfigText(path);
   std::vector<ConfigOption> options = ParseConfig(text, path);
+  if (origin != Origin::kUser) DropOtherArchitectures(text, architecture, options);
   for (ConfigOption& option : options) {
     const bool essential =
         origin == Origin::kFlavour && text.find(fmt::format("\n# Essential: {}{}\n", kPrefix,
@@ -153,11 +168,14 @@ bool IsWholeConfig(const Values& values) {
 void StartFromWholeConfig(ConfigRequest& request, std::vector<ConfigOption> options,
                           const fs::path& file, const fs::path& flavours) {
   const Values values = ValuesOf(options);
-  if (ValueIn(values, "X86") != "y") {
-    throw InputError(Location{file}, "is a config for another architecture", "guests are x86-64");
+  if (ValueIn(values, NamesOf(request.architecture).symbol) != "y") {
+    throw InputError(Location{file},
+                     "is a config for another architecture than " + ToString(request.architecture),
+                     "name its architecture with --arch, or with the key 'arch'");
   }
   for (ConfigOption& option : options) option.origin = Origin::kWholeConfig;
-  std::vector<ConfigOption> changes = ReadOptions(flavours / "portable.config", Origin::kPortable);
+  std::vector<ConfigOption> changes =
+      ReadOptions(flavours / "portable.config", Origin::kPortable, request.architecture);
   std::erase_if(changes, [&](const ConfigOption& option) {
     return !values.contains(option.symbol) || values.at(option.symbol) == option.value;
   });
@@ -166,7 +184,8 @@ void StartFromWholeConfig(ConfigRequest& request, std::vector<ConfigOption> opti
 }
 
 void AddAgent(ConfigRequest& request, const fs::path& flavours) {
-  const std::vector<ConfigOption> agent = ReadOptions(flavours / "agent.config", Origin::kAgent);
+  const std::vector<ConfigOption> agent =
+      ReadOptions(flavours / "agent.config", Origin::kAgent, request.architecture);
   const Values needed = ValuesOf(agent);
   std::vector<std::string> portable;
   for (const ConfigOption& option : request.options) {
@@ -263,14 +282,16 @@ std::vector<ConfigOption> Overlaid(std::vector<ConfigOption> first,
   return merged;
 }
 
-ConfigRequest ReadConfigRequest(const std::vector<ConfigFile>& files, const fs::path& flavours) {
+ConfigRequest ReadConfigRequest(const std::vector<ConfigFile>& files, const fs::path& flavours,
+                                Architecture architecture) {
   const fs::path server = flavours / "server.config";
-  ConfigRequest request{.options = ReadOptions(server, Origin::kDefaultFlavour)};
+  ConfigRequest request{.options = ReadOptions(server, Origin::kDefaultFlavour, architecture),
+                        .architecture = architecture};
   for (const ConfigFile& file : files) {
     std::error_code missing;
     Origin origin = file.shipped ? Origin::kFlavour : Origin::kUser;
     if (fs::equivalent(file.path, server, missing)) origin = Origin::kDefaultFlavour;
-    std::vector<ConfigOption> options = ReadOptions(file.path, origin);
+    std::vector<ConfigOption> options = ReadOptions(file.path, origin, architecture);
     if (!IsWholeConfig(ValuesOf(options))) {
       request.options = Overlaid(std::move(request.options), options);
     } else if (&file == &files.front()) {

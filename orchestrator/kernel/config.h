@@ -37,11 +37,13 @@ struct ConfigRequest {
   // Each symbol once. Of two members of a choice, Kconfig takes the later.
   std::vector<ConfigOption> options;
   std::vector<std::string> notes;
+  Architecture architecture = Architecture::kX86;
 };
 
 // Throws InputError.
 ConfigRequest ReadConfigRequest(const std::vector<ConfigFile>& files,
-                                const std::filesystem::path& flavours);
+                                const std::filesystem::path& flavours,
+                                Architecture architecture = Architecture::kX86);
 
 // The work of building it, as a multiple of the default flavour's. An estimate.
 double RelativeSize(const ConfigRequest& request);

@@ -16,7 +16,7 @@ namespace {
 // saved, make only links.
 constexpr const char* kAddTypes = R"sh(
 folders='init kernel/sched kernel/cgroup kernel/time kernel/printk'
-tar -cf "$OUT/files.tar" $(find $folders include arch/x86/include kernel/*.c -type f -name '*.[ch]')
+tar -cf "$OUT/files.tar" $(find $folders include "$ARCH_FOLDER/include" kernel/*.c -type f -name '*.[ch]')
 (
   cd "$OBJ"
   with_types() { [ ! -e "$1" ] || sed -n "1{s/^[^ ]* := *//; s/ -c -o / -g2 ${2-} -c -o /p}" "$1"; }
@@ -30,7 +30,7 @@ tar -cf "$OUT/files.tar" $(find $folders include arch/x86/include kernel/*.c -ty
   } | xargs -d '\n' -n1 -P"${1#-j}" sh -c
 )
 make O="$OBJ" "$@" vmlinux
-objcopy --only-keep-debug "$OBJ/vmlinux" "$OUT/vmlinux"
+"${CROSS}objcopy" --only-keep-debug "$OBJ/vmlinux" "$OUT/vmlinux"
 )sh";
 
 constexpr const char* kMakeScripts = R"sh(
@@ -53,8 +53,9 @@ void RunAndUnpack(Workspace& workspace, const char* script,
 
 void WriteDebugFiles(const Kernel& kernel, const std::vector<std::string>& make,
                      const BuildSettings& settings, const fs::path& folder) {
-  const Toolchain toolchain = FindToolchain(make);
   const fs::path entry = kernel.image.parent_path();
+  Toolchain toolchain = FindToolchain(make, kernel.architecture);
+  AddPahole(toolchain, ReadFile(entry / "config"), settings.cache);
   Workspace workspace = WorkspaceOver(kernel, toolchain, settings);
   const auto arguments = CompileArguments(toolchain, ReadFile(entry / "config"), settings.jobs);
   RunAndUnpack(workspace, kAddTypes, arguments, folder / "linux");

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "kernel/change_markers.h"
+#include "kernel/sched_ext.h"
 #include "kernel/starting_point.h"
 #include "kernel/workspace.h"
 #include "util/error.h"
@@ -65,11 +66,13 @@ for file; do
 done
 )sh";
 
-std::vector<std::string> CodeFilesOf(const std::vector<Patch>& patches) {
+std::vector<std::string> CodeFilesOf(const std::vector<Patch>& patches, const Recipe& recipe) {
   std::set<std::string> paths;
   for (const Patch& patch : patches) {
     for (const FileDiff& file : FilesOf(patch)) {
       const std::string extension = fs::path(file.new_path).extension();
+      // A BPF scheduler is built and run, but is no part of the kernel.
+      if (recipe.scheduler && file.new_path.starts_with(kExampleSchedulers)) continue;
       if (extension == ".c" || extension == ".h" || extension == ".S") paths.insert(file.new_path);
     }
   }
@@ -96,8 +99,9 @@ std::vector<std::string> OptionsThatAreOff(const CodeChange& change, const std::
 
 Inspection InspectPatches(const Kernel& kernel, const Recipe& recipe,
                           const std::vector<Patch>& patches, const BuildSettings& settings) {
-  Workspace workspace = WorkspaceOver(kernel, FindToolchain(recipe.make), settings);
-  const std::vector<std::string> files = CodeFilesOf(patches);
+  Workspace workspace =
+      WorkspaceOver(kernel, FindToolchain(recipe.make, recipe.architecture), settings);
+  const std::vector<std::string> files = CodeFilesOf(patches, recipe);
   std::vector<std::string> arguments = {std::to_string(patches.size())};
   arguments.insert(arguments.end(), files.begin(), files.end());
   const auto run = [&](std::string_view script) {

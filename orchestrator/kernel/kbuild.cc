@@ -31,8 +31,14 @@ grep -rhE --include='Kconfig*' '^\s*(menu)?config\s' . > "$OUT/defined" || :
 constexpr std::string_view kCompile = R"(
 make O="$OBJ" "$@" vmlinux
 cd "$OBJ"
-objcopy --strip-all vmlinux "$OUT/image"
-objcopy --only-keep-debug vmlinux "$OUT/symbols"
+if [ "$ARCH_FOLDER" = arch/arm64 ]; then
+  # QEMU boots only the bare image, so code is disassembled from the symbols' file.
+  "${CROSS}objcopy" -O binary -R .note -R .note.gnu.build-id -R .comment -S vmlinux "$OUT/image"
+  cp vmlinux "$OUT/symbols"
+else
+  "${CROSS}objcopy" --strip-all vmlinux "$OUT/image"
+  "${CROSS}objcopy" --only-keep-debug vmlinux "$OUT/symbols"
+fi
 cp .config "$OUT/config"
 cp include/config/kernel.release "$OUT/release"
 rm -f vmlinux vmlinux.o vmlinux.unstripped .tmp_vmlinux*
@@ -40,7 +46,7 @@ rm -f vmlinux vmlinux.o vmlinux.unstripped .tmp_vmlinux*
 
 std::vector<std::string> MakeArguments(const Toolchain& toolchain, int jobs) {
   std::vector<std::string> arguments = {fmt::format("-j{}", std::max(jobs, 1)),
-                                        "ARCH=" + ToString(toolchain.architecture)};
+                                        "ARCH=" + NamesOf(toolchain.architecture).kbuild};
   arguments.insert(arguments.end(), toolchain.variables.begin(), toolchain.variables.end());
   return arguments;
 }
@@ -94,7 +100,9 @@ void ApplyChanges(Workspace& workspace, const Tree& tree, const Changes& changes
 bool AffectsConfig(const std::vector<std::string>& paths) {
   return std::ranges::any_of(paths, [](const std::string& path) {
     return fs::path(path).filename().string().starts_with("Kconfig") || path.ends_with(".config") ||
-           path.starts_with("scripts/") || path == "Makefile" || path == "arch/x86/Makefile";
+           path.starts_with("scripts/") || path == "Makefile" ||
+           (path.starts_with("arch/") && path.ends_with("/Makefile") &&
+            std::ranges::count(path, '/') == 2);
   });
 }
 

@@ -11,6 +11,7 @@
 #include "kernel/package.h"
 #include "kernel/prebuilt.h"
 #include "kernel/resolved_recipe.h"
+#include "kernel/sched_ext.h"
 #include "kernel/starting_point.h"
 
 namespace kverdict {
@@ -215,7 +216,8 @@ Kernel KernelOf(const Built& built, const ResolvedRecipe& recipe, bool cached) {
           .cached = cached,
           .in_use = built.in_use,
           .config = built.entry / "config",
-          .sandboxed = recipe.settings.sandbox};
+          .sandboxed = recipe.settings.sandbox,
+          .architecture = recipe.toolchain.architecture};
 }
 
 }  // namespace
@@ -225,7 +227,8 @@ BuildForecast ForecastBuild(const Recipe& recipe, const BuildSettings& settings)
   const Source& source = recipe.source;
   if (source.kind == Source::Kind::kImage) return ForecastPrebuilt(recipe, settings);
   if (source.kind == Source::Kind::kPackage && !FindSourcePackage(source.name, settings.cache)) {
-    const ConfigRequest config = ReadConfigRequest(recipe.config, settings.flavours);
+    const ConfigRequest config =
+        ReadConfigRequest(recipe.config, settings.flavours, recipe.architecture);
     return {.cold_build_key = KeyOf({source.name, FormatConfig(config.options)}),
             .reason = source.name + " is not installed, and will be fetched",
             .size = RelativeSize(config)};
@@ -273,6 +276,7 @@ void CheckRecipe(const Recipe& recipe, const BuildSettings& settings) try {
 
 std::variant<Kernel, BuildFailure> BuildKernel(const Recipe& recipe,
                                                const BuildSettings& settings) try {
+  if (recipe.scheduler) return BuildWithScheduler(recipe, settings);
   if (recipe.audited) return BuildAudited(recipe, settings);
   if (recipe.source.kind == Source::Kind::kImage) return AdoptPrebuilt(recipe, settings);
   const ResolvedRecipe resolved = Resolve(recipe, settings);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "series/series.h"
+#include "target/bpf_scheduler.h"
 #include "target/shape.h"
 #include "target/source.h"
 
@@ -31,6 +32,7 @@ struct Recipe {
   std::vector<std::string> make;  // Variables, such as LLVM=1.
   Architecture architecture = Architecture::kX86;
   bool audited = false;  // With the auditor, and with its basic blocks counted.
+  std::optional<BpfScheduler> scheduler;
 };
 
 struct Kernel {
@@ -48,6 +50,8 @@ struct Kernel {
   std::optional<std::filesystem::path> config;  // The final .config; none for a prebuilt image.
   bool sandboxed = false;  // Built in the sandbox, so its files are read only in one.
   std::vector<std::string> dropped_rules;
+  Architecture architecture = Architecture::kX86;
+  std::optional<BpfScheduler> scheduler;  // Its `program` is set, also for an example.
 };
 
 // The code does not compile or link. Trouble with the host is a HostError instead.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <cstring>
 
 #include "util/error.h"
@@ -15,105 +14,9 @@
 namespace kverdict {
 namespace {
 
-constexpr const char* kMirrorVariable = "KVERDICT_DEBIAN_MIRROR";
-
 // The first that has the package is used, so a version that Debian has released wins.
 constexpr std::array<std::string_view, 3> kDebianSuites = {
     "trixie trixie-security trixie-backports", "bookworm bookworm-security", "unstable"};
-
-// The host's hooks would update the host's own databases, and its pins are about installing.
-constexpr std::string_view kAptOverrides = R"(
-#clear APT::Update::Pre-Invoke;
-#clear APT::Update::Post-Invoke;
-#clear APT::Update::Post-Invoke-Success;
-Acquire::Languages "none";
-Acquire::AllowInsecureRepositories "false";
-APT::Get::AllowUnauthenticated "false";
-Dir::Etc::preferences "/dev/null";
-Dir::Etc::preferencesparts "-";
-Dir::State::status "/dev/null";
-)";
-
-struct DebianMirror {
-  std::string archive, security;
-};
-
-// Apt with the host's proxies and keys, but with package lists of its own.
-class PrivateApt {
- public:
-  // `sources` is the text of a sources.list; without it, the host's are read.
-  PrivateApt(const fs::path& parent, const std::optional<std::string>& sources) : folder_(parent) {
-    const fs::path& here = folder_.path();
-    fs::create_directories(here / "lists/partial");
-    WriteFileAtomically(here / "apt.conf", kAptOverrides);
-    options_ = {"-c", here / "apt.conf",
-                "-o", "Dir::State::lists=" + (here / "lists").string(),
-                "-o", "Dir::Cache=" + here.string(),
-                "-o", "Dir::Cache::pkgcache=pkgcache.bin"};
-    if (sources) {
-      WriteFileAtomically(here / "sources.list", *sources);
-      options_.insert(options_.end(),
-                      {"-o", "Dir::Etc::sourcelist=" + (here / "sources.list").string(), "-o",
-                       "Dir::Etc::sourceparts=-"});
-    }
-    // Apt keeps only the lists whose signatures it could check.
-    const Finished update = Execute(Apt("apt-get", {"update", "-qq", "--error-on=any"}));
-    if (update.status != 0) complaint_ = Inert(Trim(update.err));
-  }
-
-  // Why some list could not be read; empty if all were.
-  const std::string& complaint() const { return complaint_; }
-
-  std::vector<std::string> SourcePackages() const {
-    return Words(OutputOf(Apt("apt-cache", {"pkgnames", "linux-source-"})));
-  }
-
-  DebianMirror Mirror() const {
-    DebianMirror mirror;
-    const std::string targets =
-        OutputOf(Apt("apt-get", {"indextargets", "--format", "$(LABEL)\t$(REPO_URI)"}));
-    for (const std::string_view line : Lines(targets)) {
-      const std::vector<std::string> fields = Split(line, '\t');
-      if (fields.size() != 2) continue;
-      if (fields[0] == "Debian" && mirror.archive.empty()) mirror.archive = fields[1];
-      if (fields[0] == "Debian-Security" && mirror.security.empty()) mirror.security = fields[1];
-    }
-    return mirror;
-  }
-
-  // The .deb, which lasts as long as this does.
-  fs::path Download(const std::string& name) const {
-    OutputOf(Apt("apt-get", {"download", "-qq", name}));
-    for (const auto& file : fs::directory_iterator(folder_.path())) {
-      if (file.path().extension() == ".deb") return file.path();
-    }
-    throw HostError("apt-get downloaded nothing for " + name);
-  }
-
- private:
-  Command Apt(const std::string& program, const std::vector<std::string>& arguments) const {
-    Command command{.argv = {program}, .directory = folder_.path()};
-    command.argv.insert(command.argv.end(), options_.begin(), options_.end());
-    command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
-    return command;
-  }
-
-  TempDir folder_;
-  std::vector<std::string> options_;
-  std::string complaint_;
-};
-
-std::string SourcesList(const DebianMirror& mirror, std::string_view suites,
-                        const fs::path& keyring) {
-  std::string text;
-  for (const std::string& suite : Words(suites)) {
-    const std::string& uri = suite.ends_with("-security") ? mirror.security : mirror.archive;
-    if (uri.empty()) continue;
-    text += fmt::format("deb [signed-by={} target=Packages] {} {} main\n", keyring.string(), uri,
-                        suite);
-  }
-  return text;
-}
 
 fs::path PackageEntry(const std::string& name, const fs::path& cache) {
   return cache / "packages" / KeyOf({"package", name});
@@ -178,16 +81,13 @@ SourcePackage FetchSourcePackage(const std::string& name, const fs::path& cache,
   const StagingDir scratch(cache);
   std::vector<std::string> on_offer;
   const auto offers = [&](const PrivateApt& apt) {
-    std::ranges::copy(apt.SourcePackages(), std::back_inserter(on_offer));
+    std::ranges::copy(apt.PackagesNamed("linux-source-"), std::back_inserter(on_offer));
     return std::ranges::count(on_offer, name) > 0;
   };
   const PrivateApt own(scratch.path(), std::nullopt);
-  if (offers(own)) return StorePackage(own.Download(name), name, cache);
+  if (offers(own)) return StorePackage(own.Download({name}).at(0), name, cache);
 
-  DebianMirror mirror = own.Mirror();
-  if (const char* given = std::getenv(kMirrorVariable); given != nullptr && *given != '\0') {
-    mirror.archive = given;
-  }
+  const DebianMirror mirror = own.Mirror();
   if (mirror.archive.empty() && !own.complaint().empty()) throw HostError(cannot, own.complaint());
   if (mirror.archive.empty()) {
     throw HostError(cannot + ": this host's apt sources lack it, and none of them is Debian's",
@@ -202,7 +102,7 @@ SourcePackage FetchSourcePackage(const std::string& name, const fs::path& cache,
   std::string complaint;
   for (const std::string_view suites : kDebianSuites) {
     const PrivateApt other(scratch.path(), SourcesList(mirror, suites, keyring));
-    if (offers(other)) return StorePackage(other.Download(name), name, cache);
+    if (offers(other)) return StorePackage(other.Download({name}).at(0), name, cache);
     if (complaint.empty()) complaint = other.complaint();
   }
   const std::string others = "on offer: " + ListOfPackages(on_offer);

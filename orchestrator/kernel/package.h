@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "kernel/apt.h"
 #include "kernel/entry.h"
 
 namespace kverdict {
@@ -16,8 +17,6 @@ struct SourcePackage {
 
 // The installed one, or else the one that was fetched earlier. Uses no network.
 std::optional<SourcePackage> FindSourcePackage(const std::string& name, const fs::path& cache);
-
-inline constexpr const char* kDebianKeyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
 // Downloads it into the cache: from the host's apt sources, or else from other Debian releases on
 // the same mirror, which `keyring` must have signed. Changes nothing of the host's and needs no

@@ -43,10 +43,13 @@ std::string HeadOf(const fs::path& image) {
 
 bool IsBzImage(std::string_view head) { return head.substr(kSetupMagic).starts_with("HdrS"); }
 
-bool IsVmlinux(std::string_view head) {
+bool CanBeBooted(std::string_view head, Architecture architecture) {
+  constexpr std::size_t kArm64Magic = 0x38;  // From Documentation/arch/arm64/booting.rst.
+  if (architecture == Architecture::kArm64) return head.substr(kArm64Magic).starts_with("ARM\x64");
+  if (architecture == Architecture::kX86 && IsBzImage(head)) return true;
   return head.starts_with(ELFMAG) &&
          LittleEndianAt(head, offsetof(Elf64_Ehdr, e_type)) == ET_EXEC &&
-         LittleEndianAt(head, offsetof(Elf64_Ehdr, e_machine)) == EM_X86_64;
+         LittleEndianAt(head, offsetof(Elf64_Ehdr, e_machine)) == NamesOf(architecture).elf_machine;
 }
 
 // Writes "release", and "symbols" as a link if the image has line numbers.
@@ -83,9 +86,10 @@ BuildForecast ForecastPrebuilt(const Recipe& recipe, const BuildSettings& settin
                      "is already built, so it takes no patches, config or make variables",
                      "name its source instead");
   }
-  const std::string head = HeadOf(image);
-  if (!IsBzImage(head) && !IsVmlinux(head)) {
-    throw InputError(Location{image}, "is neither a bzImage nor an x86-64 vmlinux");
+  if (!CanBeBooted(HeadOf(image), recipe.architecture)) {
+    constexpr std::array kComplaints = {"is neither a bzImage nor an x86-64 vmlinux",
+                                        "is not an arm64 Image", "is not a ppc64le vmlinux"};
+    throw InputError(Location{image}, kComplaints.at(std::size_t(recipe.architecture)));
   }
   const std::string key = KeyOf({"image", RememberedDigest(image, settings.cache)});
   return {.key = key, .cost = BuildCost::kCached, .cold_build_key = key};
@@ -117,7 +121,8 @@ Kernel AdoptPrebuilt(const Recipe& recipe, const BuildSettings& settings) {
                 .source = original,
                 .source_digest = digest,
                 .cached = true,
-                .in_use = in_use};
+                .in_use = in_use,
+                .architecture = recipe.architecture};
   if (fs::exists(entry / "symbols")) kernel.symbols = entry / "image";
   return kernel;
 }

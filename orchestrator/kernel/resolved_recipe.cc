@@ -49,9 +49,12 @@ ResolvedRecipe Resolve(const Recipe& recipe, const BuildSettings& settings) {
   const auto announce = [&](const std::string& phase) {
     if (settings.on_progress) settings.on_progress({phase});
   };
-  return {settings, std::make_shared<Tree>(IdentifyTree(recipe.source, settings.cache, announce)),
-          FindToolchain(recipe.make, recipe.architecture),
-          ReadConfigRequest(recipe.config, settings.flavours), recipe.patches};
+  ResolvedRecipe resolved{
+      settings, std::make_shared<Tree>(IdentifyTree(recipe.source, settings.cache, announce)),
+      FindToolchain(recipe.make, recipe.architecture),
+      ReadConfigRequest(recipe.config, settings.flavours, recipe.architecture), recipe.patches};
+  AddPahole(resolved.toolchain, FormatConfig(resolved.config.options), settings.cache);
+  return resolved;
 }
 
 ResolvedRecipe BaseOf(const ResolvedRecipe& recipe) {

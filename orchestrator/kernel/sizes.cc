@@ -9,9 +9,10 @@ namespace kverdict {
 std::map<std::string, std::int64_t> SchedulerSizes(const Kernel& kernel, const Recipe& recipe,
                                                    const BuildSettings& settings) {
   constexpr const char* kMeasureText = R"sh(
-size -A "$OBJ"/kernel/sched/*.o | awk '$1 ~ /text/ { sum += $2 } END { print sum }' > "$OUT/text"
+"${CROSS}size" -A "$OBJ"/kernel/sched/*.o | awk '$1 ~ /text/ { sum += $2 } END { print sum }' > "$OUT/text"
 )sh";
-  Workspace workspace = WorkspaceOver(kernel, FindToolchain(recipe.make), settings);
+  Workspace workspace =
+      WorkspaceOver(kernel, FindToolchain(recipe.make, recipe.architecture), settings);
   std::map<std::string, std::int64_t> sizes;
   workspace.Run(kMeasureText);
   if (const auto text = ParseNumber(Trim(workspace.ReadOut("text").value_or(""))))

@@ -17,6 +17,7 @@ namespace {
 std::string Inspect(const Kernel& kernel, const fs::path& file, std::vector<std::string> argv,
                     const std::string& input = {}) {
   constexpr std::chrono::seconds kToolLimit{120};
+  argv.front().insert(0, NamesOf(kernel.architecture).tool_prefix);
   argv.push_back(kernel.sandboxed ? "/kernel" : file.string());
   if (kernel.sandboxed)
     argv = Sandboxed({"--ro-bind", file, "/kernel", "--setenv", "PATH", kBuildPath}, argv);
@@ -93,6 +94,7 @@ SymbolTable::SymbolTable(const Functions& symbols) {
     return a.find_first_not_of('_') < b.find_first_not_of('_');
   };
   for (const auto& [name, place] : symbols) {
+    if (name == "_text") image_start_ = place.start;
     if (name == "__per_cpu_start") per_cpu_start_ = place.start;
     if (name == "__per_cpu_end") per_cpu_end_ = place.start;
     const Symbol symbol{
@@ -121,17 +123,17 @@ bool SymbolTable::IsEntry(std::uint64_t address) const {
 
 std::string SymbolTable::VariableAt(std::uint64_t address,
                                     const std::vector<std::uint64_t>& offsets) const {
-  constexpr std::uint64_t kImage = 0xffffffff80000000;
   for (const std::uint64_t offset : offsets) {
     if (address - offset - per_cpu_start_ < per_cpu_end_ - per_cpu_start_)
       return FunctionAt(address - offset);
   }
-  const Symbol* symbol = address >= kImage ? Find(address) : nullptr;
+  const Symbol* symbol = address >= image_start_ ? Find(address) : nullptr;
   return symbol != nullptr ? symbol->name : "";
 }
 
 std::string Disassemble(const Kernel& kernel, const Function& range) {
-  return Inspect(kernel, kernel.image,
+  return Inspect(kernel,
+                 kernel.architecture == Architecture::kArm64 ? *kernel.symbols : kernel.image,
                  {"objdump", "--disassemble", "--no-show-raw-insn",
                   fmt::format("--start-address={:#x}", range.start),
                   fmt::format("--stop-address={:#x}", range.start + range.size)});

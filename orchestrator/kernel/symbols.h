@@ -54,6 +54,7 @@ class SymbolTable {
 
   std::map<std::uint64_t, Symbol> symbols_;
   std::uint64_t per_cpu_start_ = 0, per_cpu_end_ = 0;
+  std::uint64_t image_start_ = 0xffffffff80000000;
 };
 
 // Consumes the digits.

@@ -1,10 +1,12 @@
 #include "kernel/toolchain.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
 
+#include "kernel/debian_tool.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/process.h"
@@ -15,7 +17,7 @@ namespace {
 
 using MakeVariables = std::map<std::string, std::string>;
 
-MakeVariables ParseVariables(const std::vector<std::string>& variables) {
+MakeVariables ParseVariables(const std::vector<std::string>& variables, Architecture architecture) {
   MakeVariables parsed;
   for (const std::string& variable : variables) {
     const std::size_t equals = variable.find('=');
@@ -26,14 +28,20 @@ MakeVariables ParseVariables(const std::vector<std::string>& variables) {
                        "write NAME=VALUE, such as LLVM=1");
     }
     const std::string value = variable.substr(equals + 1);
-    if (name == "ARCH" && (value == "x86" || value == "x86_64")) continue;
+    if (name == "ARCH" && FindArchitecture(value) == architecture) continue;
     for (const char* ours : {"ARCH", "O", "M", "KBUILD_OUTPUT", "KCONFIG_CONFIG"}) {
       if (name != ours) continue;
-      throw InputError(fmt::format("the make variable {} cannot be set", name),
-                       "kverdict builds x86-64 kernels, in its cache");
+      throw InputError(
+          fmt::format("the make variable {} cannot be set", name),
+          name == "ARCH" ? "use --arch, or the key 'arch'" : "kverdict builds in its cache");
     }
     parsed[name] = value;
   }
+  const std::string& prefix = NamesOf(architecture).tool_prefix;
+  if (prefix.empty()) return parsed;
+  if (!FindProgram(prefix + "objcopy"))
+    throw HostError("cannot find " + prefix + "objcopy", HowToInstall(architecture));
+  parsed.try_emplace("CROSS_COMPILE", prefix);
   return parsed;
 }
 
@@ -72,7 +80,7 @@ void AddInstallation(const fs::path& program, std::vector<fs::path>& folders) {
     for (const auto& part : fs::directory_iterator(bin.parent_path())) {
       const std::string name = part.path().filename();
       if (name == "bin" || name == "lib" || name == "lib64" || name == "libexec" ||
-          name == "include" || name.starts_with("x86_64-")) {
+          name == "include" || name.find("-linux") != std::string::npos) {
         folders.push_back(part.path());
       }
     }
@@ -82,7 +90,7 @@ void AddInstallation(const fs::path& program, std::vector<fs::path>& folders) {
 }  // namespace
 
 Toolchain FindToolchain(const std::vector<std::string>& variables, Architecture architecture) {
-  const MakeVariables parsed = ParseVariables(variables);
+  const MakeVariables parsed = ParseVariables(variables, architecture);
   const std::vector<std::string> compiler = ToolFor(parsed, "CC", "gcc", "clang");
   const std::vector<std::string> linker = ToolFor(parsed, "LD", "ld", "ld.lld");
   Toolchain toolchain{
@@ -93,6 +101,35 @@ Toolchain FindToolchain(const std::vector<std::string>& variables, Architecture 
   AddInstallation(compiler.front(), toolchain.folders);
   AddInstallation(linker.front(), toolchain.folders);
   return toolchain;
+}
+
+void AddPahole(Toolchain& toolchain, std::string_view config, const fs::path& cache) {
+  // Older ones leave out of BTF what sched_ext's schedulers call.
+  constexpr int kOldestMinorVersion = 26;
+  const auto is_given = [](const std::string& one) { return one.starts_with("PAHOLE="); };
+  if (config.find("CONFIG_DEBUG_INFO_BTF=y") == std::string_view::npos ||
+      std::ranges::any_of(toolchain.variables, is_given)) {
+    return;
+  }
+  int minor = 0;
+  if (fs::exists("/usr/bin/pahole") &&
+      RE2::PartialMatch(VersionOf({"pahole"}), R"(v1\.(\d+))", &minor) &&
+      minor >= kOldestMinorVersion) {
+    return;
+  }
+  // It needs a newer C library than the host has.
+  constexpr const char* kLauncher = R"sh(#!/bin/sh
+top=$(dirname "$0")
+libraries=$top/usr/lib/x86_64-linux-gnu
+exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" "$top/usr/bin/pahole" "$@"
+)sh";
+  const fs::path folder = FetchTool({.packages = {"pahole"},
+                                     .suite = "trixie",
+                                     .with_dependencies = true,
+                                     .scripts = {{"pahole", kLauncher}}},
+                                    cache);
+  toolchain.variables.push_back("PAHOLE=" + (folder / "pahole").string());
+  toolchain.folders.push_back(folder);
 }
 
 }  // namespace kverdict

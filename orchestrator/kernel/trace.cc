@@ -1,5 +1,6 @@
 // Turning "symbol+0x1/0x2" in a console excerpt into files and lines.
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -57,8 +58,8 @@ std::string DecodeTrace(const Kernel& kernel, const std::string& excerpt) {
     const auto start = frame ? StartOf(*frame, functions) : std::nullopt;
     if (!start || decoded.size() == kMostFrames) continue;
     // A stack holds return addresses, which may already belong to the line after the call.
-    const bool exact = frame->offset == 0 || line.find("RIP: ") != std::string::npos ||
-                       line.find("WARNING: ") != std::string::npos;
+    static const RE2 kInstruction(R"(RIP: |WARNING: |\bpc : |\bNIP )");
+    const bool exact = frame->offset == 0 || RE2::PartialMatch(line, kInstruction);
     addresses += fmt::format("{:#x}\n", *start + frame->offset - (exact ? 0 : 1));
     decoded.push_back(&line);
   }

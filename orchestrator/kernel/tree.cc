@@ -75,7 +75,9 @@ void RemoveBuildProducts(const fs::path& tree) {
   std::vector<fs::path> products;
   for (const auto& file : fs::recursive_directory_iterator(tree)) {
     const fs::path path = file.path().lexically_relative(tree);
-    const bool generated = path == "include/config" || path == "arch/x86/include/generated";
+    const bool generated =
+        path == "include/config" ||
+        (path.native().starts_with("arch/") && path.native().ends_with("/include/generated"));
     if (generated || (!fs::is_directory(file.symlink_status()) &&
                       !std::ranges::binary_search(keep, path.string()))) {
       products.push_back(file.path());

@@ -71,7 +71,11 @@ void CopyWithTimes(const fs::path& from, const fs::path& to) {
 
 Workspace::Workspace(const fs::path& source, const std::vector<fs::path>& layers,
                      const Toolchain& toolchain, const BuildSettings& settings)
-    : settings_(settings), scratch_(settings.cache), written_(scratch_.path()), seen_("/") {
+    : settings_(settings),
+      architecture_(NamesOf(toolchain.architecture)),
+      scratch_(settings.cache),
+      written_(scratch_.path()),
+      seen_("/") {
   for (const char* name : {"in", "empty", "linux", "objects"}) {
     fs::create_directory(scratch_.path() / name);
   }
@@ -127,7 +131,8 @@ std::vector<std::string> Workspace::CommandLine(const std::vector<std::string>& 
       "KBUILD_BUILD_HOST=kverdict", "KBUILD_BUILD_VERSION=1",
       // A repository around the cache is not the source's.
       "GIT_DIR=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "OBJ=" + (seen_ / "objects").string(),
-      "IN=" + (exchange / "in").string(), "OUT=" + (exchange / "out").string()};
+      "IN=" + (exchange / "in").string(), "OUT=" + (exchange / "out").string(),
+      "CROSS=" + architecture_.tool_prefix, "ARCH_FOLDER=arch/" + architecture_.folder};
   command.insert(command.end(), argv.begin(), argv.end());
   return settings_.sandbox ? WithOverlays(settings_.cache, overlays_, Sandboxed(mounts_, command))
                            : command;

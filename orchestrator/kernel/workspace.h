@@ -33,6 +33,7 @@ class Workspace {
   fs::path in() const { return scratch_.path() / "in"; }
 
   // Runs a shell script at the top of the source, with the objects in $OBJ and an empty $OUT.
+  // $CROSS is the prefix of the architecture's binutils, and $ARCH_FOLDER its part of the source.
   // Throws HostError if it fails through no fault of the code.
   Ran Run(const std::string& script, const std::vector<std::string>& arguments = {},
           const std::function<void()>& on_step = {});
@@ -49,6 +50,7 @@ class Workspace {
   std::vector<std::string> CommandLine(const std::vector<std::string>& argv) const;
 
   const BuildSettings& settings_;
+  const ArchitectureNames& architecture_;
   StagingDir scratch_;
   std::optional<FileLock> exclusive_, in_use_;  // On the one place, without a sandbox.
   fs::path written_;                            // Holds "linux" and "objects".

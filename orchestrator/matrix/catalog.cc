@@ -14,9 +14,15 @@ void ListMetrics(ScenarioDraft& draft, const Catalog& probes) {
       {"user", kSeconds},       {"system", kSeconds},         {"nr_periods", kCount},
       {"nr_throttled", kCount}, {"throttled_time", kSeconds}, {"nr_bursts", kCount},
       {"burst_time", kSeconds}, {"quota_ratio", kNumber},     {"overrun", kSeconds}};
-  static const Catalog kJob = {
-      {"wall_time", kSeconds}, {"started", kSeconds},          {"ended", kSeconds},
-      {"exit_code", kCount},   {"voluntary_switches", kCount}, {"involuntary_switches", kCount}};
+  static const Catalog kJob = {{"wall_time", kSeconds},
+                               {"started", kSeconds},
+                               {"ended", kSeconds},
+                               {"exit_code", kCount},
+                               {"voluntary_switches", kCount},
+                               {"involuntary_switches", kCount},
+                               {"sched_delay", kSeconds},
+                               {"sched_delay_per_run", kSeconds},
+                               {"sched_migrations", kCount}};
   static const Catalog kSystem = {{"idle", kRatio},      {"idle.min", kRatio},
                                   {"idle.max", kRatio},  {"idle.sd", kRatio},
                                   {"elapsed", kSeconds}, {"context_switches", kCount}};
@@ -43,6 +49,7 @@ void ListMetrics(ScenarioDraft& draft, const Catalog& probes) {
     add(span, probes);
   }
   for (const guest::Job& job : trial.jobs) add(job.name + ".", kJob);
+  add("system.balance_", {{"attempts", kCount}, {"pulls", kCount}, {"pushes", kCount}});
   add("kernel.", {{"splats", kCount}, {"crashed", kCount}});
 }
 

@@ -64,16 +64,36 @@ ScopePtr WithParameters(const NodePtr& body, const ScopePtr& axes) {
 }
 
 Topology ReadTopology(const Value& value, int vcpus) {
-  const Fields fields(value, "a topology", {"nodes", "caches", "threads"});
+  const Fields fields(value, "a topology",
+                      {"nodes", "caches", "threads", "clusters", "capacities"});
   const auto count = [&](const char* key, int fallback) {
     return fields[key] ? static_cast<int>(fields[key]->Integer(1, vcpus)) : fallback;
   };
   const int nodes = count("nodes", 1);
-  const Topology topology{nodes, count("caches", nodes), count("threads", 1)};
+  Topology topology{nodes, count("caches", nodes), count("threads", 1), count("clusters", 0)};
   if (topology.caches % nodes != 0 || vcpus % (topology.caches * topology.threads) != 0) {
     value.Fail(
         fmt::format("{} vCPUs do not divide evenly into these nodes, caches and threads", vcpus));
   }
+  if (topology.clusters > 0 && (topology.clusters % topology.caches != 0 ||
+                                vcpus % (topology.clusters * topology.threads) != 0)) {
+    fields.Need("clusters").Fail("clusters must divide the caches' cores evenly");
+  }
+  constexpr int kFullCapacity = 1024;
+  const std::vector<Value> capacities = fields.Items("capacities");
+  if (capacities.empty()) return topology;
+  if (vcpus % std::ssize(capacities) != 0) {
+    fields.Need("capacities")
+        .Fail(fmt::format("{} vCPUs do not divide evenly among {} capacities", vcpus,
+                          capacities.size()));
+  }
+  for (const Value& capacity : capacities) {
+    topology.capacities.insert(topology.capacities.end(), vcpus / capacities.size(),
+                               int(capacity.Integer(1, kFullCapacity)));
+  }
+  if (std::ranges::max(topology.capacities) != kFullCapacity)
+    fields.Need("capacities")
+        .Fail("the largest capacity must be 1024, to which the kernel scales it");
   return topology;
 }
 
@@ -148,6 +168,7 @@ class CellReader {
     cell_.isolated = test.Flag("isolate");
     if (test["audit"]) cell_.audit = test.Flag("audit");
     if (const auto tags = test["tags"]) cell_.tags = tags->Texts();
+    if (const auto covers = test["covers"]) cell_.covers = covers->Texts();
     if (const auto events = test["events"]) cell_.events = events->Texts();
     if (const auto needs = test["needs"]) {
       cell_.modes = ReadModes(Fields(*needs, "'needs'", {"mode", "files", "programs"})["mode"]);

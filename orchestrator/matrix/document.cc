@@ -80,9 +80,10 @@ class DocumentReader {
 
   Included Include(const Inclusion& inclusion, const std::optional<Value>& place) {
     const NodePtr root = Open(inclusion.file, place);
-    const Fields top(Value(root, {}), "a matrix",
-                     {"version", "title", "include", "source", "config", "make", "arch", "kernels",
-                      "guest", "trials", "splats", "params", "audit", "adds", "tests", "anchors"});
+    const Fields top(
+        Value(root, {}), "a matrix",
+        {"version", "title", "include", "source", "config", "make", "arch", "kernels", "guest",
+         "trials", "splats", "params", "audit", "adds", "covers", "tests", "anchors"});
     if (const auto version = top["version"]; version && version->Text() != "1") {
       version->Fail(fmt::format("version '{}' is not known", version->Text()),
                     "this kverdict reads version 1");
@@ -161,7 +162,7 @@ class DocumentReader {
     // What one file's patch adds says nothing of the tests of another.
     const NodePtr shared =
         Overlay(Picked(defaults, {"guest", "trials", "splats", "params", "audit"}),
-                Picked(top.whole().node(), {"adds"}));
+                Picked(top.whole().node(), {"adds", "covers"}));
     for (const auto& [key, body] : top.Entries("tests")) {
       const Fields checked(body, "a test", TestKeys());
       const std::string name = prefix + key.Name();

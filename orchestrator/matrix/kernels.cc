@@ -1,5 +1,6 @@
 // The `kernels` of a matrix.
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <set>
@@ -48,6 +49,21 @@ fs::path ReadConfig(const Value& value, const fs::path& flavours) {
   return flavours / (names[value.Choice("flavour", names)] + ".config");
 }
 
+BpfScheduler ReadScheduler(const Value& value) {
+  static const RE2 kExample(R"(scx_\w+)");
+  std::vector<std::string> words =
+      value.is(Node::Kind::kList) ? value.Texts() : Words(value.Text());
+  if (words.empty()) value.Fail("names no scheduler");
+  BpfScheduler scheduler{.arguments = {words.begin() + 1, words.end()}};
+  if (words[0].find('/') != std::string::npos) {
+    scheduler.program = Value(MakeScalar(words[0], value.where()), {}).Path();
+  } else if (scheduler.example = Lower(words[0]); !RE2::FullMatch(scheduler.example, kExample)) {
+    value.Fail(fmt::format("'{}' is no example of the kernel's, such as scx_simple", words[0]),
+               "a program of your own is ./" + words[0]);
+  }
+  return scheduler;
+}
+
 // Gives what `read` throws no place, since the text came from the command line.
 template <typename Read>
 auto ReadArgument(const std::string& text, Read read) {
@@ -86,7 +102,8 @@ class KernelResolver {
   Fields FieldsOf(const std::string& name) const {
     return {Value(document_.kernels.at(name).body, {}),
             "a kernel",
-            {"source", "image", "patches", "config", "make", "like", "base", "arch", "auditor"}};
+            {"source", "image", "patches", "config", "make", "like", "base", "arch", "auditor",
+             "scheduler"}};
   }
 
   Source InForce(const Source& written) const {
@@ -98,7 +115,7 @@ class KernelResolver {
     if (const auto source = fields["source"]) spec.source = ReadSource(*source);
     spec.source = InForce(spec.source);
     if (const auto written = fields["patches"]) {
-      if (const NodePtr patches = conditions_.Resolve(written->node(), spec.source)) {
+      if (const NodePtr patches = conditions_.Resolve(written->node(), spec)) {
         for (const Value& series : Value(patches, {}).Items())
           spec.patches.push_back(series.Path());
       }
@@ -114,8 +131,11 @@ class KernelResolver {
       std::ranges::copy(make->Texts(), std::back_inserter(spec.make));
     }
     if (const auto arch = fields["arch"]) {
-      spec.architecture = Architecture(
-          arch->Choice("architecture", {kArchitectureNames.begin(), kArchitectureNames.end()}));
+      const auto known = FindArchitecture(Lower(arch->Text()));
+      spec.architecture =
+          known ? *known
+                : Architecture(arch->Choice(
+                      "architecture", {kArchitectureNames.begin(), kArchitectureNames.end()}));
     }
     if (fields["auditor"]) spec.audited = fields.Flag("auditor");
     if (const auto image = fields["image"]) {
@@ -125,6 +145,10 @@ class KernelResolver {
       }
       spec = {.source = InForce({Source::Kind::kImage, image->Path()}),
               .architecture = spec.architecture};
+    }
+    if (const auto scheduler = fields["scheduler"]) {
+      const bool none = scheduler->is(Node::Kind::kScalar) && Lower(scheduler->Text()) == "none";
+      spec.scheduler = none ? std::nullopt : std::optional(ReadScheduler(*scheduler));
     }
     if (spec.patches.size() + spec.config.size() + spec.make.size() > kMostKernelParts) {
       fields.whole().Fail(
@@ -151,17 +175,20 @@ class KernelResolver {
       under = Extended(under, Fields(Value(entry.defaults, {}), "a matrix",
                                      {"source", "config", "make", "arch", "guest", "trials",
                                       "splats", "params", "audit"}));
+      under.architecture = settings_.architecture.value_or(under.architecture);
     }
     KernelSpec spec = Extended(under, fields);
     if (const auto base = fields["base"]) {
       spec.control = Lower(base->Text()) == "none" ? "" : KernelNamed(*base, *entry.kernels);
     } else if (name == kSubject) {
       spec.control = kBase;
-    } else if (name != kBase && (fields["patches"] || !under.control.empty())) {
+    } else if (name != kBase &&
+               (fields["patches"] || fields["scheduler"] || !under.control.empty())) {
       KernelSpec control = under.control.empty() ? under : Control(under.control, depth);
       const std::vector<fs::path> patches = control.patches;
       control = Extended(control, fields);
       control.patches = patches;
+      if (spec.patches == patches) control.scheduler.reset();  // Then that is what is under test.
       control.control.clear();
       spec.control = name + ".base";
       kernels_.emplace(spec.control, control);
@@ -245,6 +272,8 @@ std::map<std::string, KernelSpec> ResolveKernels(const Document& document,
 }
 
 Source ParseSource(const std::string& text) { return ReadArgument(text, ReadSource); }
+
+BpfScheduler ParseScheduler(const std::string& text) { return ReadArgument(text, ReadScheduler); }
 
 fs::path FindConfig(const std::string& text, const fs::path& flavours) {
   return ReadArgument(text, [&](const Value& value) { return ReadConfig(value, flavours); });

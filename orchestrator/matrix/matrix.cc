@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "matrix/document.h"
 #include "util/text.h"
@@ -27,6 +28,31 @@ void SelectCells(const std::vector<std::string>& only, std::vector<Cell>& cells)
   }
 }
 
+// The name of that kernel, and of its control, as built for another architecture.
+std::string KernelOn(Architecture architecture, const std::string& name,
+                     std::map<std::string, KernelSpec>& kernels) {
+  KernelSpec spec = kernels.at(name);
+  if (std::exchange(spec.architecture, architecture) == architecture) return name;
+  const std::string suffix = "." + ToString(architecture);
+  if (!spec.control.empty()) {
+    KernelSpec control = kernels.at(spec.control);
+    control.architecture = architecture;
+    control.control.clear();
+    kernels.emplace(spec.control += suffix, std::move(control));
+  }
+  return kernels.insert_or_assign(name + suffix, std::move(spec)).first->first;
+}
+
+void FollowArchitectureAxis(Cell& cell, std::map<std::string, KernelSpec>& kernels) {
+  if (!cell.axes.contains("arch")) return;
+  const auto architecture = FindArchitecture(Lower(cell.axes.at("arch")));
+  if (!architecture) return;
+  for (Arm& arm : cell.arms) {
+    arm.kernel = KernelOn(*architecture, arm.kernel, kernels);
+    arm.machine.shape.architecture = *architecture;
+  }
+}
+
 }  // namespace
 
 Matrix LoadMatrix(const std::vector<std::filesystem::path>& files, const MatrixSettings& settings) {
@@ -42,7 +68,7 @@ Matrix LoadMatrix(const std::vector<std::filesystem::path>& files, const MatrixS
   for (TestEntry& test : document.tests) {
     const KernelSpec& subject = matrix.kernels.at(test.kernels->at(kSubject));
     const KernelSpec& base = subject.control.empty() ? subject : matrix.kernels.at(subject.control);
-    test.body = conditions.Resolve(test.body, base.source);
+    test.body = conditions.Resolve(test.body, base);
   }
   matrix.source_answers = conditions.answers();
   std::size_t cells = 0;
@@ -66,6 +92,7 @@ Matrix LoadMatrix(const std::vector<std::filesystem::path>& files, const MatrixS
     std::ranges::move(ExpandTest(test, matrix.kernels, settings, usage),
                       std::back_inserter(matrix.cells));
   }
+  for (Cell& cell : matrix.cells) FollowArchitectureAxis(cell, matrix.kernels);
   if (!settings.only.empty()) SelectCells(settings.only, matrix.cells);
   const auto lacks_tag = [&](const Cell& cell) {
     return std::ranges::count(cell.tags, settings.prefer) == 0;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "matrix/scenario.h"
+#include "target/bpf_scheduler.h"
 #include "target/shape.h"
 #include "target/source.h"
 #include "util/error.h"
@@ -29,6 +30,7 @@ struct KernelSpec {
   std::string control;
   Location where;
   bool audited = false;  // The auditor is built into it.
+  std::optional<BpfScheduler> scheduler;
 };
 
 struct Machine {
@@ -74,6 +76,8 @@ struct Cell {
   std::optional<std::uint64_t> seed;  // Instantiate takes this one, whatever it is given.
   std::vector<std::string> tags;
   std::vector<std::string> events;  // Kernel functions whose calls `explain` shows.
+  std::vector<std::string> covers;  // Parts of the names of the kernel code that it exercises.
+  int urgency = 0;                  // The most urgent cells run, and are settled, first.
   std::vector<Arm> arms;
   std::vector<Criterion> criteria;
   std::vector<Measure> measures;
@@ -114,6 +118,7 @@ struct MatrixSettings {
       read_source;
   SourceAnswers source_answers;  // Those of a stored run, whose source may have moved on.
   std::map<std::string, std::string> params;  // In place of the tests' own.
+  std::optional<Architecture> architecture;   // Of each kernel that names none of its own.
 };
 
 // Several files count as one that includes them. Throws InputError.
@@ -127,6 +132,9 @@ Catalog MetricsOf(const Arm& arm);
 
 // A Debian package, or a path from the current folder, with "#REF" for a git repository.
 Source ParseSource(const std::string& text);
+
+// An example's name, or a path from the current folder; then its arguments.
+BpfScheduler ParseScheduler(const std::string& text);
 
 // A flavour's name, or a path from the current folder.
 std::filesystem::path FindConfig(const std::string& text, const std::filesystem::path& flavours);

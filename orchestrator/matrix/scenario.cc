@@ -159,9 +159,9 @@ const std::vector<std::string>& ArmKeys() {
 const std::vector<std::string>& TestKeys() {
   static const std::vector<std::string> kKeys = [] {
     std::vector<std::string> keys = ArmKeys();
-    keys.insert(keys.end(),
-                {"title", "promise", "tags", "needs", "axes", "arms", "given", "accept", "measure",
-                 "trials", "splats", "xfail", "isolate", "adds", "seed", "audit", "events"});
+    keys.insert(keys.end(), {"title", "promise", "tags", "needs", "axes", "arms", "given", "accept",
+                             "measure", "trials", "splats", "xfail", "isolate", "adds", "seed",
+                             "audit", "events", "covers"});
     return keys;
   }();
   return kKeys;

@@ -11,15 +11,25 @@
 namespace kverdict {
 namespace {
 
-// A job or a cgroup may be named "if" too, but has no key "source".
+// A job or a cgroup may be named "if" too, but has neither key.
 bool IsConditional(const NodePtr& node) {
   const NodePtr condition = FindField(node, "if");
-  return condition && FindField(condition, "source");
+  return condition && (FindField(condition, "source") || FindField(condition, "arch"));
 }
 
 }  // namespace
 
-bool SourceConditions::Holds(const NodePtr& condition, const Source& source) {
+bool SourceConditions::Holds(const NodePtr& condition, const KernelSpec& kernel) {
+  if (FindField(condition, "arch")) {
+    bool named = false;
+    for (const Value& name : Fields(Value(condition, {}), "a condition", {"arch"}).Items("arch")) {
+      named |= Architecture(name.Choice("architecture",
+                                        {kArchitectureNames.begin(), kArchitectureNames.end()})) ==
+               kernel.architecture;
+    }
+    return named;
+  }
+  const Source& source = kernel.source;
   const Fields fields(Value(condition, {}), "a condition", {"source", "has", "lacks"});
   const bool wanted = fields["has"].has_value();
   if (wanted == fields["lacks"].has_value()) fields.whole().Fail("give either 'has' or 'lacks'");
@@ -45,19 +55,19 @@ bool SourceConditions::Holds(const NodePtr& condition, const Source& source) {
   return answers_.at(question) == wanted;
 }
 
-NodePtr SourceConditions::Resolve(const NodePtr& node, const Source& source) {
+NodePtr SourceConditions::Resolve(const NodePtr& node, const KernelSpec& kernel) {
   if (IsConditional(node)) {
     const Fields fields(Value(node, {}), "a conditional", {"if", "then", "else"});
     if (!FindField(node, "then") && !FindField(node, "else")) {
       fields.whole().Fail("'if' needs 'then' or 'else'");
     }
-    const NodePtr branch = FindField(node, Holds(FindField(node, "if"), source) ? "then" : "else");
-    return branch ? Resolve(branch, source) : nullptr;
+    const NodePtr branch = FindField(node, Holds(FindField(node, "if"), kernel) ? "then" : "else");
+    return branch ? Resolve(branch, kernel) : nullptr;
   }
   if (node->items.empty() && node->fields.empty()) return node;
   Node resolved{.kind = node->kind, .where = node->where};
   for (const NodePtr& item : node->items) {
-    const NodePtr chosen = Resolve(item, source);
+    const NodePtr chosen = Resolve(item, kernel);
     if (!chosen) continue;
     if (IsConditional(item) && chosen->kind == Node::Kind::kList) {
       std::ranges::copy(chosen->items, std::back_inserter(resolved.items));
@@ -66,7 +76,7 @@ NodePtr SourceConditions::Resolve(const NodePtr& node, const Source& source) {
     }
   }
   for (const auto& [key, value] : node->fields) {
-    if (const NodePtr chosen = Resolve(value, source)) resolved.fields.emplace_back(key, chosen);
+    if (const NodePtr chosen = Resolve(value, kernel)) resolved.fields.emplace_back(key, chosen);
   }
   // What aliases share stays shared.
   if (resolved.items == node->items && resolved.fields == node->fields) return node;

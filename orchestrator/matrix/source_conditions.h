@@ -1,4 +1,5 @@
 // {if: {source: FILE, has: PATTERN}, then: A, else: B}: a value that depends on a kernel's source.
+// With {arch: NAMES} it depends on its architecture.
 #pragma once
 
 #include "matrix/matrix.h"
@@ -13,12 +14,12 @@ class SourceConditions {
 
   // `node` with each conditional replaced by its branch. One whose branch is absent is left out
   // of its map or list, and a list that is chosen inside a list is spliced into it.
-  NodePtr Resolve(const NodePtr& node, const Source& source);
+  NodePtr Resolve(const NodePtr& node, const KernelSpec& kernel);
 
   const SourceAnswers& answers() const { return answers_; }
 
  private:
-  bool Holds(const NodePtr& condition, const Source& source);
+  bool Holds(const NodePtr& condition, const KernelSpec& kernel);
 
   const MatrixSettings& settings_;
   SourceAnswers answers_;

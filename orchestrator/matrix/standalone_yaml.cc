@@ -36,10 +36,15 @@ NodePtr GuestNode(const Machine& machine) {
       .Add("cgroup", machine.cgroup_version == guest::CgroupVersion::kV1 ? "v1" : "v2")
       .AddAny("cmdline", shape.cmdline);
   if (shape.topology) {
+    const auto& [nodes, caches, threads, clusters, capacities] = *shape.topology;
+    std::vector<std::string> each;
+    for (const int capacity : capacities) each.push_back(std::to_string(capacity));
     map.AddAny("topology", MapBuilder()
-                               .Add("nodes", std::to_string(shape.topology->nodes))
-                               .Add("caches", std::to_string(shape.topology->caches))
-                               .Add("threads", std::to_string(shape.topology->threads)));
+                               .Add("nodes", std::to_string(nodes))
+                               .Add("caches", std::to_string(caches))
+                               .Add("threads", std::to_string(threads))
+                               .AddAny("clusters", clusters > 0 ? std::to_string(clusters) : "")
+                               .AddAny("capacities", each));
   }
   if (machine.agent_cpu) map.Add("agent_cpu", std::to_string(*machine.agent_cpu));
   return map.Build();
@@ -304,6 +309,9 @@ class ScenarioWriter {
       case kMove:
         map.Add("move", step.job).Add("to", step.cgroup.empty() ? "/" : step.cgroup);
         break;
+      case kReload:
+        map.Add("reload_scheduler", DurationText(step.duration));
+        break;
       case kTune:
         WriteScheduling(step.scheduling, map.Add("tune", step.job));
         break;
@@ -337,6 +345,7 @@ NodePtr KernelNode(const KernelSpec& spec) {
   const Source& source = spec.source;
   MapBuilder map;
   map.Add("arch", NameAmong(kArchitectureNames, spec.architecture));
+  if (spec.scheduler) map.AddAny("scheduler", spec.scheduler->Command());
   if (source.kind == Source::Kind::kImage) return map.Add("image", source.path.native()).Build();
   if (source.kind == Source::Kind::kGit) {
     map.AddAny("source", MapBuilder().Add("git", source.path.native()).Add("ref", source.name));

@@ -71,6 +71,7 @@ class StepReader {
           {"signal", {"with", "may_fail"}, &StepReader::OnJobs},
           {"move", {"to", "errno", "may_fail"}, &StepReader::OnJobs},
           {"tune", tuning, &StepReader::OnJobs},
+          {"reload_scheduler", {}, &StepReader::Reload},
           {"begin", {}, &StepReader::Window},
           {"end", {}, &StepReader::Window},
           {"window", {"for"}, &StepReader::Window},
@@ -138,6 +139,14 @@ class StepReader {
     const Nanos duration = draft_.chance.Duration(time, action);
     elapsed_ = action == "at" ? std::max(elapsed_, duration) : elapsed_ + duration;
     Add({action == "at" ? Action::kSleepUntil : Action::kSleep, duration}, fields);
+  }
+
+  void Reload(const Value& pause, const Fields& fields, const std::string& action) {
+    constexpr Nanos kLoading = std::chrono::seconds(5);
+    const Nanos duration = draft_.chance.Duration(pause, action);
+    elapsed_ += duration;
+    patience_ += kLoading;
+    Add({Action::kReload, duration}, fields, {"reload the BPF scheduler"});
   }
 
   void Write(const Value& path, const Fields& fields, const std::string&) {

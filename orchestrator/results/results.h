@@ -52,6 +52,8 @@ struct Fault {
     kLost,       // Evidence was cut, overwritten or never gathered. What remains can still fail.
     kNoLoad,     // A job that was to load the guest never ran, or ended early. Nothing is judged.
     kUnaudited,  // The auditor cannot be built into this kernel.
+    kRestarted,  // The BPF scheduler left on hotplug and came back, as one without hotplug's hooks
+                 // must.
   };
 
   Kind kind = Kind::kHost;
@@ -242,6 +244,8 @@ struct WrittenKernel {
   std::string source;
   std::vector<std::string> patches, config, make;
   std::string control;
+  std::string architecture = "x86_64";
+  std::vector<std::string> scheduler;
 
   bool operator==(const WrittenKernel&) const = default;
 };
@@ -267,6 +271,7 @@ struct PlanRecord {
   std::optional<std::vector<std::string>> checks;
   bool explores = false;
   std::map<std::string, std::string> params;  // From --param.
+  std::optional<Architecture> architecture;   // In place of the matrix's.
 };
 
 // ---- What was concluded ----
@@ -374,6 +379,8 @@ struct KernelRecord {
   std::vector<std::string> config, make, notes, warnings;
   bool cached = false;
   std::vector<std::string> dropped_rules;  // Of the auditor: they read what this kernel lacks.
+  Architecture architecture = Architecture::kX86;
+  std::vector<std::string> scheduler;  // The command of its BPF scheduler.
 };
 
 struct Provenance {

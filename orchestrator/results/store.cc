@@ -36,11 +36,12 @@ using nlohmann::json;
   }
 
 KVERDICT_JSON_ENUM(Verdict, "pass", "fail", "inconclusive", "error", "skip", "xfail")
+KVERDICT_JSON_ENUM(Architecture, "x86_64", "arm64", "ppc64le")
 KVERDICT_JSON_ENUM(Mode, "kvm", "tcg", "virtual")
 KVERDICT_JSON_ENUM(Unit, "number", "count", "seconds", "ratio")
 KVERDICT_JSON_ENUM(Purpose, "round", "confirm", "control", "replay", "disturbed", "check")
 KVERDICT_JSON_ENUM(Fault::Kind, "host", "build", "splat", "refusal", "lacking", "job", "noise",
-                   "leftover", "lost", "no-load", "unaudited")
+                   "leftover", "lost", "no-load", "unaudited", "restarted")
 KVERDICT_JSON_ENUM(SplatKind, "message", "warning", "lockdep", "oops", "panic", "hung-task",
                    "lockup", "silent", "rule")
 KVERDICT_JSON_ENUM(Change, "", "passes", "fixed", "broken", "already-failing", "changed-on-purpose",
@@ -82,10 +83,10 @@ KVERDICT_JSON(Discovery, name, fault, scenarios, steps, vcpus, repeats, on_base,
 KVERDICT_JSON(Exploration, done, compared, scenarios, blocks, trouble, unaudited, findings)
 KVERDICT_JSON(Excuse, kind, test, kernel, reason, expires)
 KVERDICT_JSON(Source, kind, path, name)
-KVERDICT_JSON(WrittenKernel, source, patches, config, make, control)
+KVERDICT_JSON(WrittenKernel, source, patches, config, make, control, architecture, scheduler)
 KVERDICT_JSON(PlanRecord, matrices, prefer, source, source_answers, own_subject, moved_kernels,
               kernels, review, tests_rates, excuses, obstacles, unbuildable, caveats, checks,
-              explores, params)
+              explores, params, architecture)
 
 static void to_json(json& out, const Estimate& one) {
   out = {{"n", one.n},
@@ -113,7 +114,8 @@ KVERDICT_JSON(CellResult, id, test, axes, verdict, reason, title, promise, mode,
               rounds, missable_rate, rows, criteria, findings, notes, change, waived, witness)
 KVERDICT_JSON(PatchRecord, subject, author, message_id, digest)
 KVERDICT_JSON(KernelRecord, name, key, release, source, source_digest, config_digest, image_digest,
-              compiler, patches, config, make, notes, warnings, cached, dropped_rules)
+              compiler, patches, config, make, notes, warnings, cached, dropped_rules, architecture,
+              scheduler)
 KVERDICT_JSON(Provenance, version, command, directory, matrix, seed, only, rebound, started,
               seconds, host_cpu, host_cpus)
 // Without its long lists, which are written and read an element at a time to bound memory.

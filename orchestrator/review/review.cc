@@ -17,6 +17,7 @@
 #include "review/coverage.h"
 #include "review/exploring.h"
 #include "review/series_kernels.h"
+#include "review/urgency.h"
 #include "run/changed_promises.h"
 #include "run/directory.h"
 #include "series/advice.h"
@@ -97,6 +98,7 @@ class Reviewer {
       std::ranges::copy(kernels_.EnableNewOptions(), std::back_inserter(request_.notes));
     plan_ = PlanReview(testbed_, kernels_.At(0), kernels_.At(kernels_.size()));
     if (request_.revert) DeclareChangedPromises(request_.series.patches, kSubject, plan_);
+    SetUrgency(plan_.matrix.cells, request_.series.patches);
     plan_.matrix.title = request_.series.title;
     plan_.message_id = request_.series.message_id;
     plan_.notes.insert(plan_.notes.begin(), request_.notes.begin(), request_.notes.end());
@@ -141,6 +143,16 @@ class Reviewer {
     return ways.empty() ? "" : fmt::format("; it takes {}", fmt::join(ways, " and "));
   }
 
+  std::string HowToBuild(const CodeChange& change) const {
+    const std::vector<std::string> parts = Split(change.path, '/');
+    if (parts.size() < 3 || parts[0] != "arch") return HowToEnable(change.options);
+    const auto architecture = FindArchitecture(parts[1]);
+    if (architecture == request_.base.spec.architecture) return HowToEnable(change.options);
+    return architecture
+               ? "; it takes --arch " + ToString(*architecture)
+               : fmt::format("; kverdict builds only for {}", fmt::join(kArchitectureNames, ", "));
+  }
+
   std::vector<CodeChange> Inspect(Results& results) {
     if (request_.revert || !testbed_.run.build.sandbox) {
       results.plan.caveats.emplace_back("whether the changed code is compiled was not checked");
@@ -157,9 +169,9 @@ class Reviewer {
       omitted.push_back(fmt::format(
           "{}:{}{} is not compiled{}", change.path, change.first_line,
           change.last_line > change.first_line ? fmt::format("-{}", change.last_line) : "",
-          HowToEnable(change.options)));
+          HowToBuild(change)));
     }
-    if (inspection.changes.empty())
+    if (inspection.changes.empty() && !recipe.scheduler)
       results.notes.emplace_back("the series changes no line of C or assembly code");
     results.series.changes = int(inspection.changes.size());
     results.series.uncompiled = int(omitted.size());

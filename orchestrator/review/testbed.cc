@@ -30,12 +30,13 @@ Matrix LoadWith(const Testbed& testbed, const Candidate& base, const Candidate& 
 }
 
 Plan PlanOwnSubject(const Testbed& testbed, Matrix matrix, const KnownSeries& series) {
-  const Source source = matrix.kernels.at(kBase).source;
+  const KernelSpec base = matrix.kernels.at(kBase);
   Plan plan = PlanOn(
       testbed, std::move(matrix),
       KernelsBesideSubject(testbed.matrices, testbed.matrix, testbed.run.build.cache), series);
   plan.record.own_subject = true;
-  plan.record.source = source;
+  plan.record.source = base.source;
+  if (base.architecture != Architecture::kX86) plan.record.architecture = base.architecture;
   return plan;
 }
 
@@ -51,6 +52,7 @@ Plan PlanOn(const Testbed& testbed, Matrix matrix, std::map<std::string, Written
   record.prefer = testbed.matrix.prefer;
   record.params = testbed.matrix.params;
   record.source = testbed.matrix.source;
+  record.architecture = testbed.matrix.architecture;
   record.kernels = std::move(written);
   std::ranges::copy(testbed.waivers, std::back_inserter(record.excuses));
   return plan;

@@ -1,6 +1,7 @@
 kverdict_stage(run
-  SOURCES artifact_reading.cc boot_input.cc boots.cc changed_promises.cc cost_reading.cc curves.cc
-          directory.cc disturbance.cc engine.cc interpret.cc job_reading.cc kernels.cc measure.cc packing.cc
+  SOURCES artifact_reading.cc attachment_reading.cc boot_input.cc boots.cc changed_promises.cc
+          cost_reading.cc curves.cc directory.cc disturbance.cc engine.cc first_boots.cc interpret.cc
+          job_reading.cc kernels.cc measure.cc packing.cc
           plan.cc released_run.cc replay.cc splat_reading.cc step_reading.cc stored_plan.cc waves.cc
           written_kernels.cc
   USES cpusets kernel judge matrix results series vm util

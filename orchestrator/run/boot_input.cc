@@ -21,6 +21,8 @@ nlohmann::json ShapeJson(const GuestShape& shape) {
                          {"cmdline", shape.cmdline}};
   if (const auto& topology = shape.topology) {
     json["topology"] = {topology->nodes, topology->caches, topology->threads};
+    if (topology->clusters > 0) json["clusters"] = topology->clusters;
+    if (!topology->capacities.empty()) json["capacities"] = topology->capacities;
   }
   // Stored runs have digests of shapes from before there was a choice.
   if (shape.architecture != Architecture::kX86) json["architecture"] = shape.architecture;
@@ -65,21 +67,28 @@ BootInput LoadBootInput(const fs::path& folder) try {
       Mode(mode - kModeNames.begin()),
       json.at("seed")};
   input.shape.architecture = shape.value("architecture", Architecture::kX86);
+  if (std::size_t(input.shape.architecture) >= kArchitectureNames.size())
+    throw InputError(Location{folder / kInputFile}, "damaged: unknown architecture");
   input.shape.counted = shape.value("counted", false);
   if (shape.contains("topology")) {
     input.shape.topology = {shape["topology"].at(0), shape["topology"].at(1),
-                            shape["topology"].at(2)};
+                            shape["topology"].at(2), shape.value("clusters", 0),
+                            shape.value("capacities", std::vector<int>())};
   }
   return input;
 } catch (const nlohmann::json::exception& error) {
   throw InputError(Location{folder / kInputFile}, fmt::format("damaged: {}", error.what()));
 }
 
-GuestFiles FilesFor(const Payload& payload, const fs::path& programs) {
-  GuestFiles files;
+GuestFiles FilesFor(const Payload& payload, fs::path programs, Architecture architecture,
+                    const fs::path& cache) {
+  GuestFiles files{.architecture = architecture};
+  const bool native = architecture == Architecture::kX86;
+  if (!native) programs += "-" + ToString(architecture);
   const auto ours = [&](const std::string& name) {
     if (fs::exists(programs / name)) return programs / name;
-    throw HostError("cannot find " + (programs / name).string(), "build or install kverdict again");
+    throw HostError("cannot find " + (programs / name).string(),
+                    native ? "build or install kverdict again" : HowToInstall(architecture));
   };
   files.copies["/init"] = ours("kverdict-agent");
   files.copies.insert(payload.files.begin(), payload.files.end());
@@ -88,7 +97,7 @@ GuestFiles FilesFor(const Payload& payload, const fs::path& programs) {
   for (const std::string& name : payload.workloads) {
     files.copies.emplace(fmt::format("{}/{}", guest::kProgramDir, name), ours(name));
   }
-  if (payload.shell) AddShell(files);
+  if (payload.shell) AddShell(files, cache);
   return files;
 }
 

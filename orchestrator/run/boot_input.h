@@ -25,8 +25,9 @@ std::string EncodeShape(const GuestShape& shape);
 void SaveBootInput(const BootInput& input, const std::filesystem::path& folder);
 BootInput LoadBootInput(const std::filesystem::path& folder);  // Throws InputError.
 
-// The agent and all that `payload` names. `programs` is the folder of our guest programs.
-GuestFiles FilesFor(const Payload& payload, const std::filesystem::path& programs);
+// The agent and all that `payload` names. `programs` is the folder of our guest programs for x86.
+GuestFiles FilesFor(const Payload& payload, std::filesystem::path programs,
+                    Architecture architecture, const std::filesystem::path& cache);
 
 // Writes the initramfs into `scratch`. The caller sets `output`.
 BootRequest PrepareBoot(const BootInput& input, const std::filesystem::path& image,

@@ -17,6 +17,7 @@ namespace kverdict {
 namespace {
 
 constexpr const char* kBootFile = "boot.json";
+constexpr const char* kSchedulerPath = "/sbin/bpf-scheduler";
 constexpr const char* kSealFile = "seal";
 
 std::string SealOf(const fs::path& folder) {
@@ -92,7 +93,9 @@ std::string Boots::PayloadFor(const std::vector<Scenario>& scenarios, const Kern
     all.selftests.insert(one.selftests.begin(), one.selftests.end());
     all.shell |= one.shell;
   }
-  std::string contents = fmt::format("{} {}", all.shell, fmt::join(all.workloads, " "));
+  if (kernel.scheduler) all.programs[kSchedulerPath] = kernel.scheduler->program;
+  std::string contents = fmt::format("{} {} {}", ToString(kernel.architecture), all.shell,
+                                     fmt::join(all.workloads, " "));
   for (const auto* part : {&all.programs, &all.files}) {
     for (const auto& [path, source] : *part) contents += "\n" + path + "\n" + source.string();
   }
@@ -104,7 +107,8 @@ std::string Boots::PayloadFor(const std::vector<Scenario>& scenarios, const Kern
     BuildSelftest(kernel, name, settings_.build, work.path() / name.filename());
     all.files[guest::kProgramDir / name.filename()] = work.path() / name.filename();
   }
-  WriteInitramfs(FilesFor(all, settings_.programs), work.path() / "archive");
+  WriteInitramfs(FilesFor(all, settings_.programs, kernel.architecture, settings_.build.cache),
+                 work.path() / "archive");
   const std::string name = Sha256OfFile(work.path() / "archive").substr(0, 32) + ".cpio";
   fs::rename(work.path() / "archive", settings_.run / "payloads" / name);
   return payloads_[contents] = name;
@@ -144,6 +148,10 @@ BootRecord Boots::Obtain(const BootPlan& plan, const std::vector<Scenario>& scen
                          const Kernel& kernel, int attempt) try {
   guest::Plan orders{plan.machine().cgroup_version, plan.machine().agent_cpu};
   for (const Scenario& scenario : scenarios) orders.trials.push_back(scenario.trial);
+  if (kernel.scheduler) {
+    orders.scheduler = kernel.scheduler->Command();
+    orders.scheduler.front() = kSchedulerPath;
+  }
   const std::string encoded = EncodePlan(orders);
   const BootInput input{kernel.key, kernel.image_digest,         PayloadFor(scenarios, kernel),
                         encoded,    ShapeWithLog(plan, encoded), plan.mode(),

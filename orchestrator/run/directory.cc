@@ -25,7 +25,11 @@ RunInputs InputsOf(const Plan& plan, std::uint64_t seed, const BuildSettings& bu
     }
   }
   for (const std::string& name : KernelsToBuild(plan)) {
-    kernels.push_back(name + ForecastBuild(plan.recipes.at(name), build).key);
+    const Recipe& recipe = plan.recipes.at(name);
+    kernels.push_back(name + ForecastBuild(recipe, build).key);
+    if (!recipe.scheduler) continue;
+    kernels.push_back(Sha256OfParts(recipe.scheduler->Command()));
+    payloads.emplace(recipe.scheduler->program);
   }
   files.reserve(payloads.size());
   for (const std::string& path : payloads) files.push_back(DigestOfPath(path));

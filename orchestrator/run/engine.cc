@@ -8,6 +8,7 @@
 #include "run/boots.h"
 #include "run/directory.h"
 #include "run/disturbance.h"
+#include "run/first_boots.h"
 #include "run/kernels.h"
 #include "run/waves.h"
 #include "util/files.h"
@@ -47,6 +48,7 @@ class Engine {
       : plan_(plan),
         settings_(settings),
         kernels_(plan, settings.build, [this](const RunEvent& event) { Tell(event); }),
+        first_boots_(FirstTrials(plan, settings.provenance.seed)),
         boots_(hypervisor, {settings.out, settings.programs, settings.build, settings.fresh,
                             [this](const FaultSeen& event) { Tell(event); }}) {}
 
@@ -61,6 +63,7 @@ class Engine {
       std::vector<WantedTrial> wanted = Save(false);
       const Clock::time_point built = Clock::now();
       while (!settings_.fail_fast || results_.verdict != Verdict::kFail) {
+        if (!first_boots_.empty()) wanted = NextByUrgency();
         if (settings_.fail_fast) KeepOneSuspect(wanted);
         if (wanted.empty() && Clock::now() - built < settings_.soak &&
             results_.verdict != Verdict::kFail) {
@@ -79,6 +82,14 @@ class Engine {
   }
 
  private:
+  // Until something has failed, what the urgent cells have shown is settled before the others run.
+  std::vector<WantedTrial> NextByUrgency() const {
+    if (results_.verdict == Verdict::kFail) return first_boots_.Next();
+    std::vector<WantedTrial> ahead = first_boots_.Ahead(WantedAhead(plan_.matrix, results_));
+    KeepOneSuspect(ahead);
+    return ahead.empty() ? first_boots_.Next() : ahead;
+  }
+
   // Goes through the waves that the run has begun, as they were packed then. Their finished boots
   // are only read. A new run has its first wave begun here.
   void Resume() {
@@ -94,7 +105,7 @@ class Engine {
     std::vector<std::vector<WantedTrial>> waves = LoadWaves(plan_.matrix, settings_.out);
     Save(false);
     if (waves.empty()) {
-      AppendWave(waves.emplace_back(FirstTrials(plan_, settings_.provenance.seed)), settings_.out);
+      AppendWave(waves.emplace_back(first_boots_.Next()), settings_.out);
     }
     BuildAndBegin(waves.front());
     for (std::size_t i = 1; i < waves.size(); ++i) RunWave(waves[i]);
@@ -137,6 +148,10 @@ class Engine {
     results_.kernels = std::move(records);
     std::vector<WantedTrial> wanted = JudgeInPlace(plan_.matrix, results_);
     SaveResults(results_, settings_.out);
+    for (const CellResult& cell : results_.cells) {
+      if (cell.verdict == Verdict::kFail && told_failures_.insert(cell.test).second)
+        Tell(FailureConfirmed{cell.id, cell.reason});
+    }
     // Often, but never more than a twentieth of the time.
     next_save_ = Clock::now() +
                  std::max<Clock::duration>(std::chrono::seconds(2), 20 * (Clock::now() - began));
@@ -157,7 +172,8 @@ class Engine {
         repeats.push_back({trial.kernel, trial.seed, {trial}, 0});  // That boot's folder was lost.
       }
     }
-    std::vector<BootPlan> wave = Pack(std::move(ordinary));
+    std::vector<BootPlan> wave = first_boots_.Take(ordinary);
+    std::ranges::move(Pack(std::move(ordinary)), std::back_inserter(wave));
     std::ranges::move(repeats, std::back_inserter(wave));
     // With two names for one kernel, the second boot can then come from the cache.
     std::set<std::pair<std::string, std::uint64_t>> seen;
@@ -277,6 +293,7 @@ class Engine {
   const RunSettings& settings_;
   std::mutex telling_;
   Kernels kernels_;
+  FirstBoots first_boots_;
   Boots boots_;
   const Clock::time_point started_ = Clock::now();
 
@@ -284,6 +301,7 @@ class Engine {
   Results results_;
   std::set<std::string> stored_;  // The trials that a resumed run began with.
   std::map<std::string, std::shared_ptr<const BootPlan>> boots_of_faults_;  // By trial.
+  std::set<std::string> told_failures_;                                     // By test.
   Clock::time_point next_save_;
 };
 

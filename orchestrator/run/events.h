@@ -42,6 +42,10 @@ struct FaultSeen {
   std::string trial, title;
 };
 
+struct FailureConfirmed {
+  std::string cell, reason;
+};
+
 // Of a review or a bisection.
 struct StepBegun {
   std::string text;
@@ -53,7 +57,7 @@ struct ExploringProgress {
 };
 
 using RunEvent = std::variant<StepBegun, KernelProgress, KernelEnded, WaveBegun, BootEnded,
-                              BootRepeated, FaultSeen, ExploringProgress>;
+                              BootRepeated, FaultSeen, FailureConfirmed, ExploringProgress>;
 
 // Called from any thread, but never from two at once.
 using Listener = std::function<void(const RunEvent&)>;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cpusets/check.h"
+#include "run/attachment_reading.h"
 #include "run/cost_reading.h"
 #include "run/reading.h"
 #include "util/text.h"
@@ -142,6 +143,7 @@ class BootReader {
     }
     const bool crashed = crash_ && (Struck(index) || !reached);
     ReadSplats(index, crashed, trial);
+    AddDumpToEjection(out);
     if (troubled) return out;
     trial.metrics["kernel.splats"] =
         double(std::ranges::count(trial.faults, Fault::Kind::kSplat, &Fault::kind));
@@ -207,6 +209,7 @@ void ReadResult(const Scenario& scenario, guest::TrialResult result, const Wante
   ReadJobResults(scenario, result, out.trial, out.detail);
   MeasureSamples(scenario, result, out.trial);
   out.artifacts = ReadArtifacts(scenario, result, out.trial);
+  ReadAttachment(result, out);
   if (result.audit) {
     out.artifacts[kBlocksArtifact] = result.audit->blocks.bytes;
     if (auto fault = CheckCpusets(scenario.trial, result, wanted.cell->allowed_splats))

@@ -93,6 +93,7 @@ class JobReader {
     CheckLoad();
     if (job_.end == JobEnd::kNotStarted) return;
     MeasureProcess();
+    MeasureWaits();
     if (reading_.format != nullptr || !reading_.extractions.empty()) ReadOutput();
   }
 
@@ -165,6 +166,26 @@ class JobReader {
              {"involuntary_switches", job_.involuntary_switches}}) {
       trial_.metrics[job_.name + "." + name] = value;
     }
+  }
+
+  void MeasureWaits() {
+    constexpr double kLeastShareSeen = 0.9;
+    const guest::Waits waits = job_.waits.value_or(guest::Waits{});
+    const auto& used = result_.samples.back().job_cpu_time;
+    const bool whole = waits.runs > 0 && used.contains(job_.name) &&
+                       InSeconds(waits.ran) >= kLeastShareSeen * InSeconds(used.at(job_.name));
+    const auto put = [&](const char* name, bool known, double value) {
+      if (whole && known) {
+        trial_.metrics[job_.name + name] = value;
+      } else {
+        trial_.withheld[job_.name + name] = whole || !job_.waits
+                                                ? "the kernel did not count it"
+                                                : "some of its threads ended unread";
+      }
+    };
+    put(".sched_delay", true, InSeconds(waits.delay));
+    put(".sched_delay_per_run", true, InSeconds(waits.delay) / double(waits.runs));
+    put(".sched_migrations", waits.migrations.has_value(), double(waits.migrations.value_or(0)));
   }
 
   void ReadOutput() {

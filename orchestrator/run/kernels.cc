@@ -52,20 +52,21 @@ std::vector<KernelRecord> Kernels::Records() const {
     const Kernel kernel =
         std::holds_alternative<Kernel>(outcome) ? std::get<Kernel>(outcome) : Kernel{};
     const Recipe& recipe = plan_.recipes.at(name);
-    KernelRecord& record =
-        records.emplace_back(KernelRecord{.name = name,
-                                          .key = kernel.key,
-                                          .release = kernel.release,
-                                          .source = kernel.source,
-                                          .source_digest = kernel.source_digest,
-                                          .config_digest = kernel.config_digest,
-                                          .image_digest = kernel.image_digest,
-                                          .compiler = kernel.compiler,
-                                          .make = recipe.make,
-                                          .notes = kernel.notes,
-                                          .warnings = kernel.warnings,
-                                          .cached = kernel.cached,
-                                          .dropped_rules = kernel.dropped_rules});
+    KernelRecord& record = records.emplace_back(KernelRecord{.name = name,
+                                                             .key = kernel.key,
+                                                             .release = kernel.release,
+                                                             .source = kernel.source,
+                                                             .source_digest = kernel.source_digest,
+                                                             .config_digest = kernel.config_digest,
+                                                             .image_digest = kernel.image_digest,
+                                                             .compiler = kernel.compiler,
+                                                             .make = recipe.make,
+                                                             .notes = kernel.notes,
+                                                             .warnings = kernel.warnings,
+                                                             .cached = kernel.cached,
+                                                             .dropped_rules = kernel.dropped_rules,
+                                                             .architecture = recipe.architecture});
+    if (recipe.scheduler) record.scheduler = recipe.scheduler->Command();
     for (const Patch& patch : recipe.patches) {
       record.patches.push_back({patch.subject, patch.author, patch.message_id, Sha256(patch.diff)});
     }

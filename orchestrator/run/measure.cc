@@ -135,7 +135,8 @@ class SpanMeter {
     Put("system.elapsed", elapsed_, "");
     Put("system.context_switches",
         AsDouble(samples_.back().context_switches - samples_.front().context_switches), "");
-    Put("system.idle", machine_.idle / machine_.total, kNoTime);
+    // Idle time is rounded to 10 ms, which a short span can show as more than all of it.
+    Put("system.idle", std::min(machine_.idle / machine_.total, 1.0), kNoTime);
     PutSpread("system.idle", [](const Sample& from, const Sample& to) {
       const Idleness part = IdlenessBetween(from, to);
       return std::optional(part.idle / part.total);
@@ -316,6 +317,11 @@ void MeasureSamples(const Scenario& scenario, const guest::TrialResult& result, 
   };
   measure(find(guest::kBeginMark), end, "");
   if (end == samples.end()) return;  // What cut it short is a fault already.
+  if (const auto& balancing = result.balancing) {
+    trial.metrics["system.balance_attempts"] = AsDouble(balancing->attempts);
+    trial.metrics["system.balance_pulls"] = AsDouble(balancing->pulled);
+    trial.metrics["system.balance_pushes"] = AsDouble(balancing->pushed);
+  }
 
   const std::set<std::string> windows(scenario.windows.begin(), scenario.windows.end());
   for (const std::string& window : windows) {

@@ -66,7 +66,8 @@ Recipe RecipeOf(const KernelSpec& spec, const std::filesystem::path& flavours,
   Recipe recipe{.source = spec.source,
                 .make = spec.make,
                 .architecture = spec.architecture,
-                .audited = spec.audited};
+                .audited = spec.audited,
+                .scheduler = spec.scheduler};
   for (const auto& config : spec.config) {
     recipe.config.push_back({config, std::filesystem::equivalent(config.parent_path(), flavours)});
   }

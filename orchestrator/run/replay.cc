@@ -78,7 +78,8 @@ Kernel CachedKernel(const KernelRecord& record, const Results& results, const fs
           .symbols = entry / "symbols",
           .source_digest = record.source_digest,
           .in_use = hold,
-          .sandboxed = true};
+          .sandboxed = true,
+          .architecture = record.architecture};
 }
 
 Replayed Replay(const std::string& id, Hypervisor& hypervisor, const ReplaySettings& settings) {
@@ -87,9 +88,11 @@ Replayed Replay(const std::string& id, Hypervisor& hypervisor, const ReplaySetti
   if (trial.boot.empty()) throw InputError("that trial never booted");
   const fs::path original = settings.run / "boots" / fs::path(trial.boot).filename();
   BootInput input = LoadBootInput(original);
-  const Kernel kernel =
-      CachedKernel({.name = trial.kernel, .key = input.kernel, .image_digest = input.image_digest},
-                   results, settings.cache);
+  const Kernel kernel = CachedKernel({.name = trial.kernel,
+                                      .key = input.kernel,
+                                      .image_digest = input.image_digest,
+                                      .architecture = input.shape.architecture},
+                                     results, settings.cache);
   if (settings.trace) {
     guest::Plan plan = guest::DecodePlan(input.plan);
     plan.trials.at(trial.position).trace = true;

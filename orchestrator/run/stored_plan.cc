@@ -25,7 +25,8 @@ constexpr const char* kWhatMayChange =
 Matrix LoadAsItRan(const std::vector<fs::path>& files, MatrixSettings settings,
                    const PlanRecord& plan) {
   if (!plan.own_subject) return LoadMatrix(files, settings);
-  const KernelSpec base{plan.source.value_or(Source{})};
+  const KernelSpec base{.source = plan.source.value_or(Source{}),
+                        .architecture = plan.architecture.value_or(Architecture::kX86)};
   if (!plan.source) settings.read_source = {};
   settings.source.reset();
   settings.replaced = {{kBase, base}, {kSubject, base}};
@@ -40,6 +41,8 @@ std::string DifferingPart(const WrittenKernel& then, const WrittenKernel& now) {
   if (then.patches != now.patches) return "patches";
   if (then.config != now.config) return "config";
   if (then.make != now.make) return "make";
+  if (then.architecture != now.architecture) return "arch";
+  if (then.scheduler != now.scheduler) return "scheduler";
   return then.control != now.control ? "base" : "";
 }
 
@@ -111,6 +114,7 @@ Matrix MatrixOf(Results& stored, std::vector<fs::path> files, MatrixSettings set
   settings.prefer = settings.only.empty() ? plan.prefer : "";
   settings.params = plan.params;
   settings.source = plan.source;
+  settings.architecture = plan.architecture;
   settings.source_answers = plan.source_answers;
   Matrix matrix = LoadAsItRan(files, settings, plan);
 

@@ -13,7 +13,13 @@ WrittenKernel Written(const KernelSpec& spec, const fs::path& flavours, const fs
   WrittenKernel written{.source = file ? RememberedDigest(source.path, cache)
                                        : source.path.string() + "#" + source.name,
                         .make = spec.make,
-                        .control = spec.control};
+                        .control = spec.control,
+                        .architecture = ToString(spec.architecture)};
+  if (spec.scheduler) {
+    written.scheduler = spec.scheduler->Command();
+    if (spec.scheduler->example.empty())
+      written.scheduler.front() = DigestOfPath(spec.scheduler->program);
+  }
   for (const fs::path& series : spec.patches) written.patches.push_back(DigestOfPath(series));
   for (const fs::path& config : spec.config) {
     written.config.push_back(config.parent_path() == flavours ? config.stem().string()
@@ -44,7 +50,8 @@ std::map<std::string, WrittenKernel> KernelsBesideSubject(const std::vector<fs::
   const MatrixSettings as_written{.workloads = settings.workloads,
                                   .flavours = settings.flavours,
                                   .rebound = settings.rebound,
-                                  .replaced = {{kSubject, {}}}};
+                                  .replaced = {{kSubject, {}}},
+                                  .architecture = settings.architecture};
   return WrittenKernels(LoadMatrix(files, as_written), settings.flavours, cache);
 }
 

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "target/architecture.h"
+
 namespace kverdict {
 
 enum class Mode { kKvm, kTcg, kVirtual };
@@ -15,14 +17,6 @@ enum class Mode { kKvm, kTcg, kVirtual };
 inline constexpr std::array<std::string_view, 3> kModeNames = {"kvm", "tcg", "virtual"};
 
 inline std::string ToString(Mode mode) { return std::string(kModeNames[static_cast<int>(mode)]); }
-
-enum class Architecture { kX86 };
-
-inline constexpr std::array<std::string_view, 1> kArchitectureNames = {"x86_64"};
-
-inline std::string ToString(Architecture architecture) {
-  return std::string(kArchitectureNames[static_cast<int>(architecture)]);
-}
 
 // In virtual time: how fast instructions run and how short the vCPUs' turns are.
 // Finer costs more host time for each guest second.
@@ -33,6 +27,9 @@ struct Topology {
   int nodes = 1;
   int caches = 1;   // In all.
   int threads = 1;  // For each core.
+  // Only on arm64.
+  int clusters = 0;             // In all. Zero: one for each cache.
+  std::vector<int> capacities;  // Of each vCPU, where the largest is 1024. Empty: all alike.
 
   bool operator==(const Topology&) const = default;
 };

@@ -69,7 +69,8 @@ struct Form {
   Where place;
 };
 
-constexpr const char* kDieLine = R"(^(?:Oops: )?([^,:]+?)(?:,.*)?: [0-9a-f]{4} \[#\d+\])";
+constexpr const char* kDieLine =
+    R"(^(?:Oops: |Internal error: )?([^,:]+?)(?:,.*)?: [0-9a-f]+ \[#\d+\])";
 
 // The first that fits a line counts. A lockup is caught wherever its loop happens to be, so its
 // title names no place.
@@ -80,10 +81,16 @@ const std::deque<Form>& Forms() {
       forms.emplace_back(kind, opening, name, place);
     };
     add(kRule, R"(^kverdict-audit: ([a-z-]+): )", "", Where::kNone);
+    add(kWarning,
+        R"(^sched_ext: (BPF .* disabled \((?:runtime error|scx_bpf_error|runnable task stall)\)))",
+        "", Where::kNone);
     add(kPanic, "^(Kernel panic - not syncing: .*)", "", Where::kNone);
     add(kPanic, "^(PANIC: early exception)", "", Where::kNone);
     add(kOops, "^(BUG: kernel NULL pointer dereference|BUG: unable to handle page fault)", "",
         Where::kInstruction);
+    add(kOops,
+        "^((?:BUG: )?(?:Unable to handle kernel [\\w -]+?|Kernel NULL pointer dereference.*?)) at ",
+        "", Where::kInstruction);
     add(kOops, "^(kernel BUG) at ", "", Where::kInstruction);
     add(kOops, R"(^BUG: \w+ (stack guard page was hit))", "", Where::kNone);
     add(kOops, kDieLine, "", Where::kInstruction);
@@ -125,6 +132,10 @@ std::optional<std::size_t> TrialOf(const LogLine& line) {
 
 bool IsCut(const LogLine& line) { return line.message.starts_with("------------[ cut here ]"); }
 
+bool OpensStack(const LogLine& line) {
+  return Lower(Trim(line.message)).starts_with("call trace:");
+}
+
 std::string WithoutParticulars(std::string text) {
   static const RE2 kProcess(R"((?i)\b(comm|task|process)([:= ] ?)\S+[:/]\d+)");
   static const RE2 kNumber(R"(0x[0-9a-fA-F]+|\b[0-9a-f]{8,}\b|\d+)");
@@ -135,10 +146,11 @@ std::string WithoutParticulars(std::string text) {
 
 // The innermost functions, without suffixes such as .isra.0, which vary from build to build.
 std::vector<std::string> StackOf(std::span<const LogLine> report, const Form& form) {
-  static const RE2 kInstruction(R"(^(?:RIP: 0010:|WARNING: .* )(\w+)[\w.]*\+0x)");
-  static const RE2 kFrame(R"(^ +(\w+)[\w.]*\+0x)");
+  static const RE2 kInstruction(
+      R"(^(?:RIP: 0010:|pc : |NIP \[\w+\] |WARNING: .* )(\w+)[\w.]*\+0x)");
+  static const RE2 kFrame(R"(^(?: +|\[\w+\] \[\w+\] )(\w+)[\w.]*\+0x)");
   static const RE2 kMachinery(
-      R"(_*(dump_stack|show_|print_|check_|mark_|valid|lock_|lockdep|register_lock|raw_|spin_|)"
+      R"(_*(dump_stack|dump_backtrace|show_|print_|check_|mark_|valid|lock_|lockdep|register_lock|raw_|spin_|)"
       R"(do_raw_|mutex_|rt_mutex|rt_spin|rwsem_|down|up_|might_|kasan_|asan_|ubsan_|debug_|)"
       R"(wait_for_co|(io_)?schedule($|_timeout|_preempt|_bug|_debug)).*|_*(io_)?schedule)");
   std::vector<std::string> stack;
@@ -146,7 +158,7 @@ std::vector<std::string> StackOf(std::span<const LogLine> report, const Form& fo
   for (const LogLine& line : report) {
     const std::string_view text = Trim(line.message);
     if (stack.size() == kStackFrames || text == "</TASK>") break;
-    in_trace = in_trace || text.starts_with("Call Trace:");
+    in_trace = in_trace || OpensStack(line);
     // The timer interrupt that noticed a lockup is the same for all of them.
     if (form.kind == kLockup && text.ends_with("IRQ>")) in_detector = text == "<IRQ>";
     std::string function;
@@ -155,6 +167,8 @@ std::vector<std::string> StackOf(std::span<const LogLine> report, const Form& fo
     const bool caller = !innermost && in_trace && !in_detector &&
                         RE2::PartialMatch(line.message, kFrame, &function) &&
                         !RE2::FullMatch(function, kMachinery);
+    // On arm64 the trace begins with the function that the registers have named.
+    if (caller && stack.size() == 1 && stack.front() == function) continue;
     if (innermost || caller) stack.push_back(function);
   }
   return stack;
@@ -235,7 +249,7 @@ std::string Excerpt(std::span<const LogLine> report) {
   const auto add = [&](std::span<const LogLine> part, std::size_t most) {
     for (const LogLine& line : part.first(std::min(most, part.size()))) text += line.shown + '\n';
   };
-  const auto trace = std::ranges::find(report, "Call Trace:", &LogLine::message);
+  const auto trace = std::ranges::find_if(report, OpensStack);
   if (report.size() <= kExcerptLines || trace == report.end() ||
       trace - report.begin() <= static_cast<std::ptrdiff_t>(kExcerptLines / 2)) {
     add(report, kExcerptLines);

@@ -1,4 +1,4 @@
-// A plugin for QEMU that counts what an x86 guest's kernel does between two markers. It does not
+// A plugin for QEMU that counts what a guest's kernel does between two markers. It does not
 // move the guest's clock. All vCPUs must run on one thread, as they do in virtual time.
 //
 // For each counted trial it writes these lines, with addresses in hex:
@@ -26,6 +26,7 @@
 #include <utility>
 #include <vector>
 
+#include "instruction_kinds.h"
 #include "qemu_plugin.h"
 
 int qemu_plugin_version = kverdict::PluginVersion();
@@ -35,23 +36,11 @@ namespace {
 using namespace kverdict;
 using guest::CountMarker;
 using Address = std::uint64_t;
+using Kind = InstructionKind;
 using Count = unsigned long;
 
 constexpr int kLineBits = 6;
 constexpr std::size_t kLongestSpinLoop = 24;
-
-enum class Kind {
-  kPlain,
-  kAtomic,
-  kCall,
-  kReturn,
-  kPause,
-  kInterruptsOff,
-  kInterruptsOn,
-  kInterruptEntry,
-  kLeave,  // From a system call or an interrupt.
-  kPerCpuLoad,
-};
 
 // An instruction under one chain of calls.
 struct Site {
@@ -63,7 +52,7 @@ struct Instruction {
   Address address = 0;
   unsigned length = 0;
   Kind kind = Kind::kPlain;
-  Address symbol = 0;  // That a kPerCpuLoad names.
+  Address operand = 0;  // On x86 the symbol of a kPerCpuLoad; on arm64 the register of any.
   // Where it was last counted.
   Site* site = nullptr;
   unsigned frame = 0, span = 0;
@@ -98,6 +87,10 @@ struct Vcpu {
   Count visit = 1;    // To the kernel.
   const Instruction* pause = nullptr;
   std::vector<Site*> since_pause;
+  // Only on arm64, where a call leaves nothing in memory.
+  std::vector<Caller> stack;
+  const Instruction* per_cpu_load = nullptr;  // Its result can be read at the next instruction.
+  bool knows_offset = false;
 };
 
 struct Line {
@@ -109,6 +102,7 @@ struct Line {
 struct Counter {
   PluginId id = 0;
   std::FILE* out = nullptr;
+  bool arm64 = false;
   int trial = -1;
   bool counting = false, counted = false;
   unsigned span = 1;
@@ -121,6 +115,7 @@ struct Counter {
   // By where its return address lies, so that a switch of stacks needs no special case. A call that
   // was made before the counting began returns to frame 0.
   std::unordered_map<Address, Caller> callers;
+  std::unordered_map<Address, std::vector<Caller>> stacks;  // On arm64, of the tasks that wait.
   std::unordered_map<Address, Line> lines;
   std::set<Address> per_cpu_offsets;
   std::unordered_map<std::uint64_t, Site> sites;  // By frame, and the address's lower half.
@@ -130,51 +125,37 @@ struct Counter {
 // Never destroyed, since vCPUs still run while QEMU exits.
 Counter& counter = *new Counter;
 
-bool StartsWith(std::span<const unsigned char> code, std::initializer_list<unsigned char> bytes) {
-  return code.size() >= bytes.size() && std::equal(bytes.begin(), bytes.end(), code.begin());
-}
-
-Kind KindOf(std::span<const unsigned char> code) {
-  if (StartsWith(code, {0xf3, 0x90})) return Kind::kPause;
-  if (StartsWith(code, {0x48, 0xcf}) || StartsWith(code, {0x48, 0x0f, 0x07})) return Kind::kLeave;
-  if (StartsWith(code, {0x0f, 0x01, 0xf8})) return Kind::kInterruptsOff;  // swapgs
-  const auto is_prefix = [](unsigned char byte) {
-    return (byte & 0xf0) == 0x40 || byte == 0x2e || byte == 0x3e || byte == 0x65 || byte == 0x66 ||
-           byte == 0xf3;
-  };
-  while (code.size() > 1 && is_prefix(code[0])) code = code.subspan(1);
-  const unsigned char operand = code.size() > 1 ? code[1] : 0xc0;
-  switch (code[0]) {
-    case 0xf0:
-      return Kind::kAtomic;
-    case 0x86:
-    case 0x87:  // xchg locks by itself.
-      return operand >> 6 == 3 ? Kind::kPlain : Kind::kAtomic;
-    case 0xe8:
-      return Kind::kCall;
-    case 0xff:
-      return (operand >> 3 & 7) == 2 ? Kind::kCall : Kind::kPlain;
-    case 0xc3:
-      return Kind::kReturn;
-    case 0xfa:
-      return Kind::kInterruptsOff;
-    case 0xfb:
-      return Kind::kInterruptsOn;
-    case 0xfc:  // Each entry begins with cld.
-      return Kind::kInterruptEntry;
-    default:
-      return Kind::kPlain;
-  }
-}
+Address KernelText() { return counter.arm64 ? 0xffff800000000000 : kKernelText; }
 
 Instruction Decode(Address address, std::span<const unsigned char> code) {
-  Instruction instruction{address, unsigned(code.size()), KindOf(code)};
-  // mov %gs:SYMBOL(%rip), %rax
-  if (code.size() == 8 && StartsWith(code, {0x65, 0x48, 0x8b, 0x05})) {
-    instruction.kind = Kind::kPerCpuLoad;
-    instruction.symbol = address + code.size() + Displacement(code);
+  const unsigned length = code.size();
+  const std::int32_t tail = length >= 4 ? Displacement(code) : 0;
+  if (counter.arm64) return {address, length, KindOnArm64(tail), Address(tail & 0x1f)};
+  return {address, length, KindOnX86(code), address + length + tail};
+}
+
+// 31 reads as zero.
+Address Arm64Register(Address number) {
+  static const auto read =
+      reinterpret_cast<RegisterReader>(dlsym(RTLD_DEFAULT, "aarch64_cpu_gdb_read_register"));
+  return number == 31 ? 0 : ReadRegister(read, int(number));
+}
+
+void FollowArm64(Vcpu& vcpu, const Instruction& instruction) {
+  if (const Instruction* load = std::exchange(vcpu.per_cpu_load, nullptr);
+      load != nullptr && load->address + load->length == instruction.address) {
+    counter.per_cpu_offsets.insert(Arm64Register(load->operand));
+    vcpu.knows_offset = true;
   }
-  return instruction;
+  if (instruction.kind == Kind::kPerCpuLoad && !vcpu.knows_offset) vcpu.per_cpu_load = &instruction;
+  if (instruction.kind == Kind::kIpi) ++vcpu.site->ipis;
+  if (instruction.kind == Kind::kCall) {
+    vcpu.stack.push_back(vcpu.now);
+    vcpu.call_site = instruction.address;
+  } else if (instruction.kind == Kind::kReturn) {
+    vcpu.now = vcpu.stack.empty() ? Caller{} : vcpu.stack.back();
+    if (!vcpu.stack.empty()) vcpu.stack.pop_back();
+  }
 }
 
 Site& SiteOf(Instruction& instruction, unsigned frame) {
@@ -215,7 +196,12 @@ void OnInstruction(unsigned, void* data) {
   if (!counter.counting) return;
   Instruction& instruction = *static_cast<Instruction*>(data);
   Vcpu& vcpu = counter.vcpus.at(RunningVcpu());
-  const Kind kind = instruction.kind;
+  Kind kind = instruction.kind;
+  if (kind == Kind::kInterruptsRestored) {
+    constexpr Address kIrqsMasked = 0x80;
+    kind = (Arm64Register(instruction.operand) & kIrqsMasked) != 0 ? Kind::kInterruptsOff
+                                                                   : Kind::kInterruptsOn;
+  }
   if (vcpu.call_site != 0) EnterFrame(vcpu, instruction.address);
   if (kind == Kind::kInterruptEntry) vcpu.now.in_entry = true;
   if ((kind == Kind::kInterruptEntry || kind == Kind::kInterruptsOff) && !vcpu.interrupts_off) {
@@ -235,6 +221,7 @@ void OnInstruction(unsigned, void* data) {
     vcpu.now.in_entry = false;
     vcpu.visit = ++counter.visits;
   }
+  if (counter.arm64) FollowArm64(vcpu, instruction);
 }
 
 // Caches have no limit. A line moves when a CPU reads one that has been written and that it does
@@ -257,18 +244,22 @@ void OnAccess(unsigned, std::uint32_t access, Address address, void* data) {
   Vcpu& vcpu = counter.vcpus.at(RunningVcpu());
   if (vcpu.site == nullptr) return;
   const bool store = qemu_plugin_mem_is_store(access);
-  if (address >= kFixedMappings) {
+  if (address >= kFixedMappings && !counter.arm64) {
     if (store && address % 4096 == kInterruptCommand) ++vcpu.site->ipis;
   } else if (address >= kKernelHalf) {
     TouchLine(vcpu, instruction, address, store);
   }
-  if (instruction.kind == Kind::kCall && store) {
+  if (instruction.kind == Kind::kSaveTask) {
+    counter.stacks[address] = vcpu.stack;
+  } else if (instruction.kind == Kind::kLoadTask) {
+    vcpu.stack = counter.stacks[address];
+  } else if (instruction.kind == Kind::kCall && store) {
     counter.callers[address] = vcpu.now;
     vcpu.call_site = instruction.address;
   } else if (instruction.kind == Kind::kReturn) {
     vcpu.now = std::exchange(counter.callers[address], {});
   } else if (instruction.kind == Kind::kPerCpuLoad) {
-    counter.per_cpu_offsets.insert(address - instruction.symbol);
+    counter.per_cpu_offsets.insert(address - instruction.operand);
   }
 }
 
@@ -305,8 +296,8 @@ void WriteCounts() {
     }
     WriteFrame(first >> 32, written);
     std::fprintf(counter.out, "run %lu %lx %s %lu %lu %lu %lu %lu %lu\n", first >> 32,
-                 kKernelText | first, lengths.c_str(), run.times, run.spinning, run.atomics,
-                 run.lines, run.ipis, run.irqs_off);
+                 KernelText() | std::uint32_t(first), lengths.c_str(), run.times, run.spinning,
+                 run.atomics, run.lines, run.ipis, run.irqs_off);
   }
   for (const auto& [place, times] : counter.moves) {
     const auto& [frame, address, data] = place;
@@ -321,6 +312,7 @@ void ForgetCounts() {
   counter.sites.clear();
   counter.moves.clear();
   counter.callers.clear();
+  counter.stacks.clear();
   counter.lines.clear();
   counter.vcpus.fill({});
   counter.vcpus_seen = 0;
@@ -363,15 +355,12 @@ void OnTranslation(PluginId, void* block) {
     const Address address = qemu_plugin_insn_vaddr(handle);
     if (address >= kKernelHalf && counter.trial < 0) return;
     WatchMarker(handle);
-    if (address < kKernelText) continue;
+    if (address < KernelText() || address >> 32 != KernelText() >> 32) continue;
     const std::span code = CodeOf(handle);
     if (code.empty()) continue;
     Instruction& instruction = counter.instructions.emplace_back(Decode(address, code));
-    // memmove() has a cld too, after the "rep movsq" of a backward copy.
-    if (instruction.kind == Kind::kInterruptEntry &&
-        StartsWith({code.data() - 3, 3}, {0xf3, 0x48, 0xa5}))
-      instruction.kind = Kind::kPlain;
-    qemu_plugin_register_vcpu_insn_exec_cb(handle, OnInstruction, 0, &instruction);
+    qemu_plugin_register_vcpu_insn_exec_cb(handle, OnInstruction,
+                                           counter.arm64 ? kReadsRegisters : 0, &instruction);
     qemu_plugin_register_vcpu_mem_cb(handle, OnAccess, 0, kLoadsAndStores, &instruction);
   }
 }
@@ -381,10 +370,12 @@ void Follow(PluginId id) { qemu_plugin_register_vcpu_tb_trans_cb(id, OnTranslati
 }  // namespace
 
 // Its one argument is "out=FILE".
-int qemu_plugin_install(PluginId id, const void*, int count, char** arguments) {
+int qemu_plugin_install(PluginId id, const void* info, int count, char** arguments) {
   constexpr std::string_view kKey = "out=";
   if (count != 1 || !std::string_view(arguments[0]).starts_with(kKey)) return 1;
   counter.id = id;
+  // What QEMU says of itself begins with the name of its target.
+  counter.arm64 = std::string_view(*static_cast<const char* const*>(info)) == "aarch64";
   counter.out = std::fopen(arguments[0] + kKey.size(), "ae");
   Follow(id);
   return counter.out == nullptr ? 1 : 0;

@@ -45,6 +45,11 @@ struct Domain::Events {
     const std::string_view event = name;
     const std::lock_guard lock(events.mutex);
     if (event == "STOP" || event == "RESUME") events.stopped = event == "STOP";
+    // A POWER kernel tells the hypervisor of its panic, in place of a reset.
+    if (event == "GUEST_PANICKED" && !events.shutdown) {
+      events.shutdown = "guest-reset";
+      events.changed.notify_all();
+    }
     if (event == "SHUTDOWN" && !events.shutdown) {
       events.shutdown =
           nlohmann::json::parse(details != nullptr ? details : "{}").value("reason", "");

@@ -151,9 +151,10 @@ class Libvirt final : public Hypervisor {
     virGetVersion(&libvirt_version, nullptr, nullptr);
     const Placement anywhere{.topology = shape.topology.value_or(Topology{})};
     const Qemu& qemu = QemuFor(shape);
+    const BootRequest request{.shape = shape, .mode = mode};
     return Sha256OfParts({qemu.digest + (shape.counted ? Sha256OfFile(qemu.counter) : ""),
                           std::to_string(libvirt_version),
-                          DomainXml({.shape = shape, .mode = mode}, anywhere, {})});
+                          DomainXml(request, anywhere, {}) + DeviceTreeOf(request)});
   }
 
   BootOutcome Boot(const BootRequest& request) override {
@@ -162,7 +163,8 @@ class Libvirt final : public Hypervisor {
     CheckRequest(request);
     const Qemu& qemu = QemuFor(request.shape);
     HostResources host{.name = fmt::format("kverdict-{}-{:08x}", getpid(), std::random_device()()),
-                       .emulator = qemu.program};
+                       .emulator = qemu.program,
+                       .firmware = qemu.firmware};
     if (settings_.uri.find("///system") != std::string::npos) {
       host.owner = fmt::format("+{}:+{}", geteuid(), getegid());
     }
@@ -193,6 +195,10 @@ class Libvirt final : public Hypervisor {
     BootRequest opened = request;
     opened.kernel = PathOf(kernel);
     opened.initramfs = PathOf(initramfs);
+    const TempDir scratch;
+    WriteFileAtomically(scratch.path() / "device-tree", DeviceTreeOf(request));
+    const Fd device_tree = OpenForQemu(scratch.path() / "device-tree");
+    host.device_tree = PathOf(device_tree);
     const std::vector<Fd> preloads = OpenPreloads(qemu, request);
     for (const Fd& library : preloads) host.preload.push_back(PathOf(library));
     if (request.mode == Mode::kVirtual) host.liveness = channels.liveness.path();
@@ -223,7 +229,7 @@ class Libvirt final : public Hypervisor {
   const Qemu& QemuFor(const GuestShape& shape) {
     const std::lock_guard lock(mutex_);
     if (!qemus_.contains(shape.architecture)) {
-      qemus_.emplace(shape.architecture, ProbeQemu(shape.architecture));
+      qemus_.emplace(shape.architecture, ProbeQemu(shape.architecture, settings_.cache));
     }
     return qemus_.at(shape.architecture);
   }

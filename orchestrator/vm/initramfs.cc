@@ -10,6 +10,7 @@
 #include <fstream>
 #include <memory>
 
+#include "kernel/debian_tool.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/interrupt.h"
@@ -93,17 +94,21 @@ Members ListMembers(const GuestFiles& files) try {
   throw InputError(Location{error.path1().string()}, error.code().message());
 }
 
-// Whether it names a loader. Throws InputError if it is no x86-64 program.
-bool IsDynamic(const fs::path& program) {
+// Whether it names a loader. Throws InputError if it is no program for that architecture.
+bool IsDynamic(const fs::path& program, Architecture architecture) {
   if (!fs::is_regular_file(program)) throw InputError(Location{program.string()}, "is not a file");
   std::ifstream file(program, std::ios::binary);
   if (!file) throw InputError(Location{program.string()}, "cannot be read");
   Elf64_Ehdr header{};
   file.read(reinterpret_cast<char*>(&header), sizeof header);
   if (!file || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-      header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_X86_64 ||
+      header.e_ident[EI_CLASS] != ELFCLASS64 ||
+      header.e_machine != NamesOf(architecture).elf_machine ||
       (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
-    throw InputError(Location{program.string()}, "is not an x86-64 ELF program");
+    throw InputError(Location{program.string()},
+                     architecture == Architecture::kX86
+                         ? "is not an x86-64 ELF program"
+                         : "is not an ELF program for " + ToString(architecture));
   }
   file.seekg(static_cast<std::streamoff>(header.e_phoff));
   Elf64_Phdr segment{};
@@ -156,14 +161,23 @@ void AddLibraries(GuestFiles& files, const fs::path& program) {
 }  // namespace
 
 void AddProgram(GuestFiles& files, const std::string& guest_path, const fs::path& program) {
-  if (IsDynamic(program)) AddLibraries(files, program);
+  if (IsDynamic(program, files.architecture)) {
+    if (files.architecture != Architecture::kX86) {
+      throw InputError(Location{program.string()}, "needs libraries of another architecture",
+                       "link it with -static");
+    }
+    AddLibraries(files, program);
+  }
   AddCopy(files, guest_path, program);
 }
 
-void AddShell(GuestFiles& files) {
+void AddShell(GuestFiles& files, const fs::path& cache) {
   const auto busybox = FindProgram("busybox");
   if (!busybox) throw HostError("cannot find busybox", "install busybox-static");
-  AddProgram(files, "/bin/busybox", *busybox);
+  const DebianTool foreign{{"busybox-static"}, "bookworm", NamesOf(files.architecture).debian};
+  AddProgram(files, "/bin/busybox",
+             files.architecture == Architecture::kX86 ? *busybox
+                                                      : FetchTool(foreign, cache) / "bin/busybox");
   static const std::vector<std::string> kCommands =
       Words(OutputOf({.argv = {busybox->string(), "--list"}}));
   for (const std::string& command : kCommands) {

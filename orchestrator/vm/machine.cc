@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "util/text.h"
+#include "vm/device_tree.h"
 #include "vm/liveness_page.h"
 #include "vm/machine_type.h"
 
@@ -40,11 +41,24 @@ std::string OptionValue(const std::filesystem::path& path) {
   return fmt::format("{}", fmt::join(Split(path.string(), ','), ",,"));
 }
 
-int SlotsPerVcpu(Mode mode) { return mode == Mode::kVirtual ? 2 : 1; }
+bool HasSpares(const GuestShape& shape, Mode mode, Spares kind) {
+  return mode == Mode::kVirtual && MachineTypeOf(shape.architecture).spares == kind;
+}
+
+int SlotsPerVcpu(const GuestShape& shape, Mode mode) {
+  return mode == Mode::kVirtual && !HasSpares(shape, mode, Spares::kNone) ? 2 : 1;
+}
+
+// QEMU's CPUs: the guest's and the spares. None is needed after the last.
+int SlotsOf(const GuestShape& shape, Mode mode) {
+  return shape.vcpus * SlotsPerVcpu(shape, mode) -
+         (HasSpares(shape, mode, Spares::kUnlisted) ? 1 : 0);
+}
 
 // When a turn ends, QEMU spends the next vCPU's turn on running timers, so a plain spin starves
 // the vCPU behind it for good. So each is followed, in QEMU's order, by one that the kernel never
-// starts and that loses the turn in its place. These are the -device options for all but vCPU 0.
+// starts and that loses the turn in its place. On x86, these are the -device options for all but
+// vCPU 0.
 std::vector<std::string> VcpusWithSpares(const GuestShape& shape, const Topology& topology) {
   const MachineType& type = MachineTypeOf(shape.architecture);
   const int vcpus = shape.vcpus;
@@ -75,6 +89,7 @@ void AddPins(pugi::xml_node domain, Mode mode, const Placement& placement) {
 void AddFeatures(pugi::xml_node domain, const MachineType& type, Mode mode) {
   const pugi::xml_node features = Element(domain, "features");
   for (const std::string& feature : type.features) Element(features, feature.c_str());
+  if (type.spares == Spares::kUnlisted) Element(features, "gic", {{"version", "3"}});
   // Each vCPU has a core to itself. Told so, Linux uses the spinlocks and TLB flushes of bare
   // metal, and not those made for vCPUs that the host preempts.
   if (mode == Mode::kKvm && !type.kvm_dedicated_hint.empty()) {
@@ -98,18 +113,21 @@ void AddCpu(pugi::xml_node domain, const GuestShape& shape, Mode mode, const Top
   } else if (topology.threads > 1) {
     require(type.kvm_smt_features);
   }
+  const bool by_device_tree = type.spares == Spares::kUnlisted;
   // QEMU gives each socket a last-level cache.
-  Element(cpu, "topology",
-          {{"sockets", std::to_string(topology.caches * SlotsPerVcpu(mode))},
-           {"cores", std::to_string(shape.vcpus / topology.caches / topology.threads)},
-           {"threads", std::to_string(topology.threads)}});
+  if (!by_device_tree)
+    Element(cpu, "topology",
+            {{"sockets", std::to_string(topology.caches * SlotsPerVcpu(shape, mode))},
+             {"cores", std::to_string(shape.vcpus / topology.caches / topology.threads)},
+             {"threads", std::to_string(topology.threads)}});
   if (topology.nodes == 1) return;
   const pugi::xml_node numa = Element(cpu, "numa");
-  const int each = shape.vcpus / topology.nodes;
+  const int each = shape.vcpus / topology.nodes * (by_device_tree ? SlotsPerVcpu(shape, mode) : 1);
   for (int node = 0; node < topology.nodes; ++node) {
     Element(numa, "cell",
             {{"id", std::to_string(node)},
-             {"cpus", fmt::format("{}-{}", node * each, (node + 1) * each - 1)},
+             {"cpus", fmt::format("{}-{}", node * each,
+                                  std::min((node + 1) * each, SlotsOf(shape, mode)) - 1)},
              {"memory", std::to_string((shape.memory_bytes >> 20) / topology.nodes)},
              {"unit", "MiB"}});
   }
@@ -128,9 +146,9 @@ void AddQemuOptions(pugi::xml_node domain, const BootRequest& request, const Top
                                               OptionValue(*host.keyboard), console)
                                 : "file,id=console,path=" + console);
   add("-chardev", "file,id=results,path=" + OptionValue(host.results));
-  const std::string& serial = MachineTypeOf(request.shape.architecture).serial_device;
-  add("-device", serial + ",chardev=console,index=0");
-  add("-device", serial + ",chardev=results,index=1");
+  for (const auto& [option, value] : MachineTypeOf(request.shape.architecture).options)
+    add(option, value);
+  if (host.firmware) add("-L", *host.firmware);
   // libvirt needs a new UUID for each domain, and the kernel would stir it into its random pool.
   add("-uuid", "00000000-0000-0000-0000-000000000000");
   if (request.mode != Mode::kKvm) add("-seed", std::to_string(request.seed));
@@ -142,6 +160,8 @@ void AddQemuOptions(pugi::xml_node domain, const BootRequest& request, const Top
     add("-netdev", "hubport,id=turns,hubid=0");
     add("-object",
         fmt::format("filter-buffer,id=turn,netdev=turns,interval={}", timing.turn.count()));
+  }
+  if (HasSpares(request.shape, request.mode, Spares::kHotpluggable)) {
     for (const std::string& vcpu : VcpusWithSpares(request.shape, topology)) add("-device", vcpu);
   }
   if (request.shape.counted) {
@@ -188,6 +208,11 @@ std::string KernelCommandLine(const GuestShape& shape, Mode mode) {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
+std::string DeviceTreeOf(const BootRequest& request) {
+  if (MachineTypeOf(request.shape.architecture).spares != Spares::kUnlisted) return {};
+  return DeviceTree(request.shape, SlotsPerVcpu(request.shape, request.mode), request.seed);
+}
+
 std::string DomainXml(const BootRequest& request, const Placement& placement,
                       const HostResources& host) {
   const GuestShape& shape = request.shape;
@@ -201,9 +226,11 @@ std::string DomainXml(const BootRequest& request, const Placement& placement,
   const int nodes = placement.topology.nodes;
   Element(domain, "memory", {{"unit", "MiB"}},
           std::to_string((shape.memory_bytes >> 20) / nodes * nodes));
+  const int slots = SlotsOf(shape, request.mode);
   Element(domain, "vcpu",
-          {{"current", std::to_string(request.mode == Mode::kVirtual ? 1 : shape.vcpus)}},
-          std::to_string(shape.vcpus * SlotsPerVcpu(request.mode)));
+          {{"current",
+            std::to_string(HasSpares(shape, request.mode, Spares::kHotpluggable) ? 1 : slots)}},
+          std::to_string(slots));
   AddPins(domain, request.mode, placement);
 
   const pugi::xml_node os = Element(domain, "os");
@@ -211,6 +238,7 @@ std::string DomainXml(const BootRequest& request, const Placement& placement,
   Element(os, "kernel", {}, request.kernel.string());
   Element(os, "initrd", {}, request.initramfs.string());
   Element(os, "cmdline", {}, KernelCommandLine(shape, request.mode));
+  if (type.spares == Spares::kUnlisted) Element(os, "dtb", {}, host.device_tree.string());
   AddFeatures(domain, type, request.mode);
   AddCpu(domain, shape, request.mode, placement.topology);
   Element(domain, "on_reboot", {}, "destroy");

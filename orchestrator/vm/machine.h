@@ -15,7 +15,8 @@ namespace kverdict {
 // What differs between two boots of one request. None of it reaches the guest.
 struct HostResources {
   std::string name;
-  std::filesystem::path emulator;
+  std::filesystem::path emulator, device_tree;
+  std::optional<std::filesystem::path> firmware;  // Its folder, for a QEMU that is not installed.
   std::filesystem::path console, results;         // Files that QEMU writes the serial ports to.
   std::optional<std::filesystem::path> keyboard;  // A file that it reads the console's input from.
   std::optional<std::filesystem::path> liveness;  // A file that it writes a LivenessPage to.
@@ -29,6 +30,9 @@ struct HostResources {
 std::chrono::seconds LockupThreshold(Mode mode);
 
 std::string KernelCommandLine(const GuestShape& shape, Mode mode);
+
+// Empty if the machine describes itself.
+std::string DeviceTreeOf(const BootRequest& request);
 
 std::string DomainXml(const BootRequest& request, const Placement& placement,
                       const HostResources& host);

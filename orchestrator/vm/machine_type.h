@@ -3,11 +3,19 @@
 
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "target/shape.h"
 
 namespace kverdict {
+
+// In virtual time, how a guest is given vCPUs that its kernel never starts. See machine.cc.
+enum class Spares {
+  kHotpluggable,  // They lie beyond nr_cpus.
+  kUnlisted,      // The device tree leaves them out.
+  kNone,          // A core's threads cannot be parted, so QEMU divides each turn among the vCPUs.
+};
 
 struct MachineType {
   std::string architecture;  // As libvirt names it.
@@ -16,7 +24,8 @@ struct MachineType {
   std::string machine;
   std::vector<std::string> features;  // Elements of libvirt's <features>.
   std::vector<std::string> firmware;  // QEMU's files that run before the kernel.
-  std::string serial_device;
+  std::vector<std::pair<std::string, std::string>> options;  // QEMU's: the serial ports, and more.
+  Spares spares = Spares::kHotpluggable;
   int most_vcpus = 0;
 
   std::string emulated_cpu;

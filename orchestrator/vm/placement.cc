@@ -154,7 +154,11 @@ std::optional<std::string> ShapeObstacle(const GuestShape& shape) {
   if (shape.vcpus < 1 || shape.vcpus > most) {
     return fmt::format("a guest has 1 to {} vCPUs, not {}", most, shape.vcpus);
   }
-  const auto [nodes, caches, threads] = shape.topology.value_or(Topology{});
+  const auto [nodes, caches, threads, clusters, capacities] = shape.topology.value_or(Topology{});
+  if (shape.architecture != Architecture::kArm64 && (clusters > 0 || !capacities.empty()))
+    return "only an arm64 guest has clusters and capacities; see --arch";
+  if (shape.counted && shape.architecture == Architecture::kPower)
+    return "costs are not counted on POWER";
   if (std::min({nodes, caches, threads}) < 1 || caches % nodes != 0 || shape.vcpus % caches != 0 ||
       shape.vcpus / caches % threads != 0) {
     return fmt::format("{} vCPUs do not divide into {} nodes, {} caches and {} threads a core",
@@ -193,6 +197,8 @@ std::optional<Placement> Place(const Host& host, const GuestShape& shape, Mode m
 
 std::optional<std::string> Obstacle(const Host& host, const GuestShape& shape, Mode mode) {
   if (auto obstacle = ShapeObstacle(shape)) return obstacle;
+  if (mode == Mode::kKvm && shape.architecture != Architecture::kX86)
+    return ToString(shape.architecture) + " is only emulated";
   if (mode == Mode::kKvm && host.kvm_obstacle) return host.kvm_obstacle;
   if (Place(host, shape, mode)) return std::nullopt;
 

@@ -1,7 +1,9 @@
 #include "vm/qemu.h"
 
 #include <fcntl.h>
+#include <re2/re2.h>
 
+#include "kernel/debian_tool.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/installation.h"
@@ -12,8 +14,19 @@
 #include "vm/port.h"
 
 namespace kverdict {
+namespace {
 
-Qemu ProbeQemu(Architecture architecture) {
+// Older ones emulate no SMT on POWER, and do not divide turns.
+bool IsBefore82(const fs::path& qemu) {
+  std::pair<int, int> version;
+  return RE2::PartialMatch(OutputOf({.argv = {qemu.string(), "--version"}}),
+                           R"(version (\d+)\.(\d+))", &version.first, &version.second) &&
+         version < std::pair(8, 2);
+}
+
+}  // namespace
+
+Qemu ProbeQemu(Architecture architecture, const fs::path& cache) {
   const MachineType& type = MachineTypeOf(architecture);
   const auto program = FindProgram(type.qemu);
   if (!program) throw HostError("cannot find " + type.qemu, "install " + type.package);
@@ -23,6 +36,13 @@ Qemu ProbeQemu(Architecture architecture) {
             .liveness_export = libraries / "liveness_export.so",
             .counter = libraries / "counter.so",
             .tracer = libraries / "tracer.so"};
+  const bool divides_turns = type.spares == Spares::kNone;
+  if (divides_turns && IsBefore82(qemu.program)) {
+    const fs::path folder = FetchTool(
+        {.packages = {type.package, "qemu-system-data"}, .suite = "bookworm-backports"}, cache);
+    qemu.program = folder / "usr/bin" / type.qemu;
+    qemu.firmware = folder / "usr/share/qemu";
+  }
 
   // By descriptor, since LD_PRELOAD cannot hold a path with a space.
   const fs::path whole_turns = libraries / "whole_turns.so";
@@ -37,13 +57,13 @@ Qemu ProbeQemu(Architecture architecture) {
 
   std::vector<std::string> parts = {Sha256OfFile(qemu.program), Sha256OfFile(qemu.main_loop_lock)};
   for (const std::string_view line : Lines(output)) {
-    if (line == kNeeded) {
+    if (line == kNeeded && !divides_turns) {
       qemu.whole_turns = whole_turns;
       parts.push_back(Sha256OfFile(whole_turns));
       continue;
     }
     for (const std::string& name : type.firmware) {
-      const fs::path file = fs::path(line) / name;
+      const fs::path file = qemu.firmware.value_or(line) / name;
       if (fs::exists(file)) parts.push_back(Sha256OfFile(file));
     }
   }

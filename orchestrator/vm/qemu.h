@@ -11,6 +11,7 @@ namespace kverdict {
 
 struct Qemu {
   std::filesystem::path program;
+  std::optional<std::filesystem::path> firmware;  // Its folder, if this QEMU was fetched.
   // Libraries to preload in virtual time. Each has a source file of its name here.
   std::filesystem::path main_loop_lock, liveness_export;
   std::optional<std::filesystem::path> whole_turns;  // If this QEMU needs it.
@@ -21,6 +22,6 @@ struct Qemu {
 };
 
 // Throws HostError if there is none.
-Qemu ProbeQemu(Architecture architecture);
+Qemu ProbeQemu(Architecture architecture, const std::filesystem::path& cache);
 
 }  // namespace kverdict

@@ -63,6 +63,27 @@ inline unsigned RunningVcpu() {
   return last;
 }
 
+// Glib's GByteArray.
+struct Bytes {
+  unsigned char* data;
+  unsigned size;
+};
+extern "C" Bytes* g_byte_array_new();  // NOLINT(readability-identifier-naming)
+
+// One of the functions that QEMU has for gdb. The callback that uses it needs this flag.
+using RegisterReader = int (*)(void* cpu, Bytes* out, int number);
+inline constexpr int kReadsRegisters = 1;
+
+// Of the running vCPU.
+inline std::uint64_t ReadRegister(RegisterReader read, int number) {
+  static Bytes* const bytes = g_byte_array_new();
+  std::uint64_t value = 0;
+  bytes->size = 0;
+  if (read(CurrentCpu(), bytes, number) == sizeof value)
+    std::memcpy(&value, bytes->data, sizeof value);
+  return value;
+}
+
 // Empty if the instruction does not lie in RAM.
 inline std::span<const unsigned char> CodeOf(const void* instruction) {
   const auto* bytes = static_cast<const unsigned char*>(qemu_plugin_insn_haddr(instruction));
@@ -78,9 +99,13 @@ inline std::int32_t Displacement(std::span<const unsigned char> code) {
 
 inline std::optional<guest::CountMarker> MarkerOf(const void* instruction) {
   const std::uint64_t address = qemu_plugin_insn_vaddr(instruction);
-  if (address >= kKernelHalf || address % 8 != 0) return std::nullopt;
+  if (address >= kKernelHalf || address % 4 != 0) return std::nullopt;
   const std::span code = CodeOf(instruction);
-  if (code.size() != 7 || code[0] != 0x0f || code[1] != 0x1f || code[2] != 0x80)
+  if (code.size() == 4 && (Displacement(code) & 0xffffff1f) == 0xd2e0001f) {  // arm64's movz xzr.
+    return guest::CountMarker((std::uint32_t(guest::CountMarker::kTrial) & 0xffff0000) |
+                              (Displacement(code) >> 5 & 7));
+  }
+  if (address % 8 != 0 || code.size() != 7 || code[0] != 0x0f || code[1] != 0x1f || code[2] != 0x80)
     return std::nullopt;
   return guest::CountMarker(Displacement(code));
 }

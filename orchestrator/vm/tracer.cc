@@ -28,18 +28,11 @@
 
 int qemu_plugin_version = kverdict::PluginVersion();
 
-// Glib's GByteArray.
-struct Bytes {
-  unsigned char* data;
-  unsigned size;
-};
-
 // QEMU's own, which it exports for its modules. Plugins have no such calls before QEMU 9.2.
 extern "C" {
-int x86_cpu_gdb_read_register(void* cpu, Bytes* out, int number);
+int x86_cpu_gdb_read_register(void* cpu, kverdict::Bytes* out, int number);
 int cpu_memory_rw_debug(void* cpu, std::uint64_t address, void* out, std::size_t size, bool write);
 std::int64_t icount_get();
-Bytes* g_byte_array_new();
 }
 
 namespace {
@@ -74,11 +67,7 @@ std::int64_t GuestTime() {
 }
 
 Word Read(void* cpu, const std::vector<Word>& path) {
-  static Bytes* const bytes = g_byte_array_new();
-  Word value = 0;
-  bytes->size = 0;
-  if (x86_cpu_gdb_read_register(cpu, bytes, int(path[0])) != sizeof value) return 0;
-  std::memcpy(&value, bytes->data, sizeof value);
+  Word value = kverdict::ReadRegister(x86_cpu_gdb_read_register, int(path[0]));
   for (const Word offset : std::span(path).subspan(1)) {
     if (value < kverdict::kKernelHalf ||
         cpu_memory_rw_debug(cpu, value + offset, &value, sizeof value, false) != 0) {
@@ -113,14 +102,14 @@ void OnSite(unsigned, void* data) {
 void OnTrial(unsigned, void*) { ++tracer.trial; }
 
 void OnTranslation(PluginId, void* block) {
-  constexpr int kReadsRegisters = 1;
   for (std::size_t i = 0; i < qemu_plugin_tb_n_insns(block); ++i) {
     void* instruction = qemu_plugin_tb_get_insn(block, i);
     if (kverdict::MarkerOf(instruction) == kverdict::guest::CountMarker::kTrial)
       qemu_plugin_register_vcpu_insn_exec_cb(instruction, OnTrial, 0, nullptr);
     const auto site = tracer.sites.find(qemu_plugin_insn_vaddr(instruction));
     if (site != tracer.sites.end())
-      qemu_plugin_register_vcpu_insn_exec_cb(instruction, OnSite, kReadsRegisters, &site->second);
+      qemu_plugin_register_vcpu_insn_exec_cb(instruction, OnSite, kverdict::kReadsRegisters,
+                                             &site->second);
   }
 }
 
