@@ -35,9 +35,9 @@
 
 static void walk_cpu(struct view view)
 {
-	walk(SCOPE_CPU, view);
-	walk(SCOPE_QUEUE, view);
-	walk(SCOPE_TIMELINE, view);
+	walk(AUDIT_CPU, view);
+	walk(AUDIT_QUEUE, view);
+	walk(AUDIT_TIMELINE, view);
 }
 
 static DEFINE_PER_CPU(u64, rested_at);
@@ -49,7 +49,7 @@ static void look_at_own_cpu(struct rq *rq, struct task_struct *leaving)
 	u64 began = ktime_get_mono_fast_ns(), ended;
 
 	rcu_read_lock();
-	walk(SCOPE_PROGRESS, (struct view){.rq = rq, .task = leaving});
+	walk(AUDIT_PROGRESS, (struct view){.rq = rq, .task = leaving});
 	if (began >= this_cpu_read(rested_at)) {
 		walk_cpu((struct view){.rq = rq});
 		ended = ktime_get_mono_fast_ns();
@@ -80,7 +80,7 @@ static void after_timer(void *unused, struct hrtimer *timer)
 static void at_fork(void *unused, struct task_struct *child)
 {
 	rcu_read_lock();
-	walk(SCOPE_FORK, (struct view){.rq = task_rq(child), .task = child});
+	walk(AUDIT_FORK, (struct view){.rq = task_rq(child), .task = child});
 	rcu_read_unlock();
 }
 
@@ -133,9 +133,9 @@ static bool look_at_everything(bool first, int looks_left)
 	}
 	lock_every_cpu();
 	rcu_read_lock();
-	walk(SCOPE_TASK, view);
-	walk(SCOPE_GROUP, view);
-	walk(SCOPE_SYSTEM, view);
+	walk(AUDIT_TASK, view);
+	walk(AUDIT_GROUP, view);
+	walk(AUDIT_SYSTEM, view);
 	for_each_possible_cpu(cpu) {
 		view.rq = cpu_rq(cpu);
 		walk_cpu(view);

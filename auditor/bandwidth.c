@@ -66,13 +66,16 @@ RULE(quota_is_not_exceeded, GROUP,
 			     pool->burst,
 			     pool->runtime};
 	struct ledger *then = &ledgers[now.group % ARRAY_SIZE(ledgers)];
-	s64 allowed;
+	s64 allowed, debt = 0;
 	int cpu;
 
 	if (!view->group->parent || !view->group->css.cgroup)
 		return;
 	for_each_possible_cpu(cpu) {
 		now.left += max(0LL, queue_of(view->group, cpu)->runtime_remaining);
+		/* Where each task is throttled on its way to user space, debt has no bound. */
+		if (SINCE(6, 18))
+			debt -= min(0LL, queue_of(view->group, cpu)->runtime_remaining);
 		now.used += entity_of(view->group, cpu)->sum_exec_runtime;
 	}
 	if (now.quota != RUNTIME_INF && now.group == then->group && now.quota == then->quota &&
@@ -81,7 +84,7 @@ RULE(quota_is_not_exceeded, GROUP,
 		 */
 		allowed = then->left +
 			  (div64_u64(now.time - then->time, now.period) + 2) * now.quota +
-			  now.burst + num_possible_cpus() * 10 * NSEC_PER_MSEC;
+			  now.burst + debt + num_possible_cpus() * 10 * NSEC_PER_MSEC;
 		expect_within(view, "its CPU time in ns since the last step", now.used - then->used,
 			      0, allowed);
 		if (now.used - then->used > allowed && view->looks_left)

@@ -151,6 +151,9 @@ RULE(dl_domain_bandwidth, SYSTEM,
 				   server_bandwidth(cpu_rq(other), false) != BW_UNIT / 20;
 		}
 		for_each_process_thread(process, p) {
+			/* One that sleeps on a CPU that has gone is counted where it may wake. */
+			if (!cpu_active(task_cpu(p)) && task_rq(p)->rd != domain)
+				leaving += reserved_bandwidth(p);
 			if (task_rq(p)->rd != domain || p->exit_state)
 				continue;
 			tasks += reserved_bandwidth(p);
@@ -170,8 +173,14 @@ RULE(dl_domain_bandwidth, SYSTEM,
 RULE(server_is_started, CPU,
      "A CPU with fair tasks has its fair server started, unless that is off.")
 {
+	static bool boot_cpu_was_served;
 	struct rq *rq = view->rq;
 
+	/* It starts when an empty queue gets a task. The boot CPU's had one before it existed. */
+	if (cpu_of(rq) == 0 && !rq->fair_server.dl_server_active && !boot_cpu_was_served)
+		return;
+	if (cpu_of(rq) == 0)
+		boot_cpu_was_served = true;
 	if (h_nr_queued(&rq->cfs) && rq->fair_server.dl_runtime && cpu_active(cpu_of(rq)))
 		EXPECT(rq->fair_server.dl_server_active, true);
 }

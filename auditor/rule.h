@@ -3,16 +3,16 @@
 
 enum scope {
 	/* Under the run queue's lock: at a context switch, after a timer, and after each step. */
-	SCOPE_CPU,
-	SCOPE_QUEUE,	/* A cfs_rq, with the entities that it counts. */
-	SCOPE_TIMELINE, /* A cfs_rq that picks, with the entities that it picks among. */
+	AUDIT_CPU,
+	AUDIT_QUEUE,	/* A cfs_rq, with the entities that it counts. */
+	AUDIT_TIMELINE, /* A cfs_rq that picks, with the entities that it picks among. */
 	/* With every run queue locked, after each step. */
-	SCOPE_TASK,
-	SCOPE_GROUP, /* A task group. */
-	SCOPE_SYSTEM,
+	AUDIT_TASK,
+	AUDIT_GROUP, /* A task group. */
+	AUDIT_SYSTEM,
 	/* At every context switch, with the task that leaves; and after a timer, with none. */
-	SCOPE_PROGRESS,
-	SCOPE_FORK, /* A new task that has just been queued. */
+	AUDIT_PROGRESS,
+	AUDIT_FORK, /* A new task that has just been queued. */
 	NR_SCOPES
 };
 
@@ -55,9 +55,9 @@ static void (*walks[NR_SCOPES])(struct view view);
 	static int __init add_##id(void)                                                           \
 	{                                                                                          \
 		static struct rule rule = {.name = #id, .promise = sentence, .check = check_##id}; \
-		walks[SCOPE_##scope] = audit_##scope;                                              \
-		rule.next = rules[SCOPE_##scope];                                                  \
-		rules[SCOPE_##scope] = &rule;                                                      \
+		walks[AUDIT_##scope] = audit_##scope;                                              \
+		rule.next = rules[AUDIT_##scope];                                                  \
+		rules[AUDIT_##scope] = &rule;                                                      \
 		return 0;                                                                          \
 	}                                                                                          \
 	device_initcall(add_##id);                                                                 \

@@ -38,7 +38,7 @@ static bool find_members(struct view *view, struct task_group *group)
 
 static void audit_CPU(struct view view)
 {
-	check_all(SCOPE_CPU, &view);
+	check_all(AUDIT_CPU, &view);
 }
 
 static void audit_QUEUE(struct view view)
@@ -48,7 +48,7 @@ static void audit_QUEUE(struct view view)
 	list_for_each_entry_rcu(group, &task_groups, list)
 		/* A group is in this list before it has a parent. */
 		if ((group->parent || group == &root_task_group) && find_members(&view, group))
-			check_all(SCOPE_QUEUE, &view);
+			check_all(AUDIT_QUEUE, &view);
 }
 
 static void audit_TIMELINE(struct view view)
@@ -60,7 +60,7 @@ static void audit_TIMELINE(struct view view)
 		list_for_each_entry_rcu(group, &task_groups, list)
 			if ((group->parent || group == &root_task_group) &&
 			    find_members(&view, group))
-				check_all(SCOPE_TIMELINE, &view);
+				check_all(AUDIT_TIMELINE, &view);
 		return;
 	}
 	view.queue = &view.rq->cfs;
@@ -68,7 +68,7 @@ static void audit_TIMELINE(struct view view)
 	list_for_each_entry(se, &view.rq->cfs_tasks, group_node)
 		add_member(&view, se);
 	if (view.nr_members <= MOST_MEMBERS)
-		check_all(SCOPE_TIMELINE, &view);
+		check_all(AUDIT_TIMELINE, &view);
 }
 
 static void audit_TASK(struct view view)
@@ -79,27 +79,27 @@ static void audit_TASK(struct view view)
 		if (READ_ONCE(view.task->__state) & (TASK_NEW | TASK_DEAD))
 			continue;
 		view.rq = task_rq(view.task);
-		check_all(SCOPE_TASK, &view);
+		check_all(AUDIT_TASK, &view);
 	}
 }
 
 static void audit_GROUP(struct view view)
 {
 	list_for_each_entry_rcu(view.group, &task_groups, list)
-		check_all(SCOPE_GROUP, &view);
+		check_all(AUDIT_GROUP, &view);
 }
 
 static void audit_SYSTEM(struct view view)
 {
-	check_all(SCOPE_SYSTEM, &view);
+	check_all(AUDIT_SYSTEM, &view);
 }
 
 static void audit_PROGRESS(struct view view)
 {
-	check_all(SCOPE_PROGRESS, &view);
+	check_all(AUDIT_PROGRESS, &view);
 }
 
 static void audit_FORK(struct view view)
 {
-	check_all(SCOPE_FORK, &view);
+	check_all(AUDIT_FORK, &view);
 }

@@ -26,7 +26,7 @@ anchors:
         why: set it with --param cost_limit=10%
   job: &job {cgroup: "${groups}"}
   hogs: &hogs {<<: *job, background: true, run: "cpuburner -t ${size.tasks}"}
-  timer: &timer [sysvec_apic_timer_interrupt]
+  timer: &timer [sysvec_apic_timer_interrupt, arch_timer_handler_virt]
   # Until the jobs have started.
   window: &window [{sleep: 30ms..32ms}, {window: counted, for: 60ms}]
 

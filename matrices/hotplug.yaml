@@ -15,7 +15,11 @@ anchors:
 kernels:
   base: {}
   subject: {patches: *hotplug-fix}
-guest: {vcpus: 8, memory: 256M, resolution: coarse}
+guest:
+  vcpus: 8
+  memory: 256M
+  resolution: coarse
+  topology: {if: {arch: ppc64le}, then: {threads: 4}}   # The bug was found on POWER, with SMT.
 
 tests:
   quota-under-hotplug:

@@ -84,8 +84,12 @@ std::string RenderDashboard(const std::vector<Night>& nights, const std::vector<
     PageList runs;
     bool eventful = list.empty();
     for (const NightRun& run : night.runs) {
-      std::vector<std::string> news;
-      std::ranges::transform(run.news, std::back_inserter(news), NewsLine);
+      PageList news;
+      for (const News& one : run.news) {
+        news.emplace_back(object{{"kind", ToString(one.kind)},
+                                 {"cell", PageText(one.cell)},
+                                 {"text", PageText(one.text)}});
+      }
       eventful |= !news.empty();
       const std::string link = "./" + run.folder + "/report.html";
       runs.emplace_back(
@@ -93,7 +97,7 @@ std::string RenderDashboard(const std::vector<Night>& nights, const std::vector<
                  {"target", PageText(run.target)},
                  {"link", PageText(std::filesystem::exists(settings.run / link) ? link : "")},
                  {"about", PageText(fmt::format("{:.12} {}", run.revision, run.summary))},
-                 {"news", PageTexts(news)}});
+                 {"news", news}});
     }
     list.emplace_back(object{{"word", VerdictWord(VerdictOf(night))},
                              {"number", std::to_string(night.number)},

@@ -43,3 +43,16 @@ tests:
       - {write: g1/cpuset.cpus, value: "1", may_fail: true}
     accept: [kernel.splats == 0]
     needs: {mode: virtual}
+
+  deadline-bandwidth-freed-twice:
+    title: a rebuild of the domains does not free a departed deadline task's bandwidth twice
+    guest: {vcpus: 4, resolution: coarse}
+    jobs: {work: {run: cpuburner, background: true, policy: deadline, runtime: 200ms, period: 2s}}
+    steps:
+      - sleep: 150ms
+      - {tune: work, policy: other}
+      - offline: 3
+      - online: 3
+      - sleep: 2s
+      # That of four fair servers.
+      - {read: /sys/kernel/debug/sched/debug, pattern: 'dl_bw->total_bw +: (-?\d+)', expect: 209712}

@@ -71,6 +71,8 @@ tests:
     title: when a refill cannot pay every CPU's debt, they take turns
     promise: no queue starves on the throttled list (commit baa9be4ffb55, in 4.19)
     tags: [quota]
+    # On arm64, coarse turns double the spread.
+    guest: {resolution: {if: {arch: arm64}, then: medium, else: coarse}}
     cgroups: {limited: {quota: 1ms, period: 10ms}}
     jobs: {work: {<<: *hog, count: 4, cpus: "${index}"}}
     steps: [{sleep: 100ms}, {move: work, to: limited}, {sleep: 200ms}, {window: steady, for: 2s}]

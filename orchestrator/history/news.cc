@@ -16,13 +16,23 @@ constexpr std::size_t kFewestNightsForDrift = 5;
 constexpr int kFlipsOfAFlake = 3;     // To break and be fixed is two.
 constexpr double kLeastDrift = 0.05;  // Less is not worth a maintainer's morning.
 
+std::string ReasonWithFigure(const CellResult& cell) {
+  for (const CriterionResult& one : cell.criteria) {
+    if (one.outcome == CriterionResult::Outcome::kBroken && one.value &&
+        cell.reason.ends_with(one.text))
+      return fmt::format("{}; it is {}", cell.reason, FormatEstimate(*one.value, one.unit));
+  }
+  return cell.reason;
+}
+
 std::optional<News> ChangeOfVerdict(const CellResult& cell, const std::string& revision,
                                     const std::string& setup,
                                     const std::vector<Precedent>& precedents) {
   const bool passed = cell.verdict == Verdict::kPass;
   if (!passed && cell.verdict != Verdict::kFail) return std::nullopt;
   if (precedents.empty())
-    return passed ? std::nullopt : std::optional(News{News::Kind::kFailing, cell.id, cell.reason});
+    return passed ? std::nullopt
+                  : std::optional(News{News::Kind::kFailing, cell.id, ReasonWithFigure(cell)});
   const Precedent& last = precedents.front();
   if (last.passed == passed) return std::nullopt;
   // A verdict that changes with the matrix, a patch, the config or the source is no flake.
@@ -42,7 +52,7 @@ std::optional<News> ChangeOfVerdict(const CellResult& cell, const std::string& r
   }
   return passed
              ? News{News::Kind::kFixed, cell.id, fmt::format("it failed on night {}", last.night)}
-             : News{News::Kind::kBroken, cell.id, cell.reason};
+             : News{News::Kind::kBroken, cell.id, ReasonWithFigure(cell)};
 }
 
 // Outside the interval that earlier nights predict for one more. All `figures` share a risk of 1%.

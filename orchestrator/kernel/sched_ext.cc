@@ -18,15 +18,15 @@ namespace {
 constexpr const char* kBuildBpfProgram = R"sh(
 jobs=$1 clang=$2 folder=$3 name=$4
 mkdir /tmp/bpftool /tmp/out
-make -s "$jobs" -C tools/bpf/bpftool OUTPUT=/tmp/bpftool/ bootstrap \
-  CFLAGS_EXTRA=-O0 EXTRA_CFLAGS='-O0 -g0' >/dev/null
+make -s "$jobs" -C tools/bpf/bpftool OUTPUT=/tmp/bpftool/ EXTRA_CFLAGS='-O0 -g0' bootstrap >/dev/null
 case $folder in
-  tools/sched_ext) place=O=/tmp/out made=/tmp/out/build/bin/$name target=$name ;;
-  *) place=OUTPUT=/tmp/out made=/tmp/out/$name target=$made ;;
+  tools/sched_ext) place=O=/tmp/out made=/tmp/out/build/bin/$name ;;
+  *) place=OUTPUT=/tmp/out made=/tmp/out/$name ;;
 esac
 make -s "$jobs" -C "$folder" "$place" CLANG="$clang" VMLINUX_BTF="$IN/vmlinux" \
   BPFTOOL=/tmp/bpftool/bootstrap/bpftool DEFAULT_BPFTOOL=/tmp/bpftool/bootstrap/bpftool \
-  -o /tmp/bpftool/bootstrap/bpftool LDFLAGS='-static -s -lelf -lz -lzstd -lpthread' "$target"
+  -o /tmp/bpftool/bootstrap/bpftool \
+  --eval "$made: private LDFLAGS = -static -s -lelf -lz -lzstd -lpthread" "$made"
 cp "$made" "$OUT/program"
 )sh";
 

@@ -35,6 +35,13 @@ std::string PurposeOf(const std::vector<WantedTrial>& wanted) {
 
 // All suspects still share the risk, so leaving some unconfirmed only makes a failure surer.
 void KeepOneSuspect(std::vector<WantedTrial>& wanted) {
+  // A splat that is being replayed is one that the base did not show.
+  const auto replay = std::ranges::find(wanted, Purpose::kReplay, &WantedTrial::purpose);
+  if (replay != wanted.end()) {
+    std::erase_if(wanted,
+                  [like = replay->like](const WantedTrial& trial) { return trial.like != like; });
+    return;
+  }
   const auto first = std::ranges::find(wanted, Purpose::kConfirm, &WantedTrial::purpose);
   if (first == wanted.end()) return;
   std::erase_if(wanted, [cell = first->cell](const WantedTrial& trial) {
