@@ -74,7 +74,7 @@ void SchedulerProcess::Reload(Nanos pause) {
 }
 
 std::optional<Attachment> SchedulerProcess::Finish() {
-  constexpr Nanos kRestart = 5s;
+  constexpr Nanos kRestart = 30s;
   constexpr std::size_t kMostOutput = 16 << 10;
   if (!loaded_) return std::nullopt;
   Attachment attachment{.throughout = throughout_ && Undisturbed(),
@@ -88,11 +88,12 @@ std::optional<Attachment> SchedulerProcess::Finish() {
 }
 
 void SchedulerProcess::Start() {
-  constexpr Nanos kLoading = 25s;  // The verifier is slow on an emulated CPU.
+  constexpr Nanos kLoading = 90s;  // In virtual time it takes 5 s, times the busy vCPUs.
   std::vector<char*> argv;
   argv.reserve(command_.size() + 1);
   for (const std::string& word : command_) argv.push_back(const_cast<char*>(word.c_str()));
   argv.push_back(nullptr);
+  loads_ = ExtState("enable_seq");
   const pid_t pid = fork();
   if (pid < 0) throw Refused{{"fork the BPF scheduler", errno, false}};
   if (pid == 0) {
@@ -107,7 +108,8 @@ void SchedulerProcess::Start() {
     _exit(127);
   }
   pid_ = pid;
-  if (!AwaitAttached(kLoading))
+  // The kernel counts a load only after it says "enabled".
+  if (!AwaitAttached(kLoading) || !PollFor(1s, [&] { return ExtState("enable_seq") != loads_; }))
     throw Refused{{"attach the BPF scheduler", Running() ? ETIMEDOUT : ESRCH}};
   loads_ = ExtState("enable_seq");
 }

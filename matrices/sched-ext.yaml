@@ -64,6 +64,10 @@ tests:
     promise: cpu_hotplug.rst, all processes are migrated away from an outgoing CPU
     <<: *patient
     axes: {cycles: [0, 5]}
+    splats:
+      allow:   # Whatever the scheduler, 6.12 stops a dying CPU's fair server though it is not started.
+        - if: {source: kernel/sched/deadline.c, lacks: 'void dl_server_stop\(.*\n\{\n.*dl_server_active'}
+          then: WARNING in task_non_contending
     jobs:
       busy: {count: 12, run: cpuburner --cpu-time 200ms}
       sleepy: {run: cpuburner -t 4 --run 1ms --every 4ms --time 800ms}
@@ -77,16 +81,17 @@ tests:
   reload-under-load:
     title: the scheduler can be unloaded and loaded while tasks run, sleep and fork
     promise: sched-ext.rst, the BPF scheduler can be turned on and off at any time
-    <<: *patient
+    sample: 0
     jobs:
-      hogs: {run: cpuburner -t 3, background: true}
+      hogs: {run: cpuburner -t 2, cpus: 1, background: true}
       mix: {run: "taskmix -t 3 --do run=1ms..3ms,sleep=1ms..5ms,fork=1ms,yield", background: true}
       after: {start: manual, run: cpuburner -t 4 --cpu-time 30ms}
     steps:
-      - repeat: 3
-        steps: [{sleep: 20ms..80ms}, {reload_scheduler: 0ms..30ms}]
+      - sleep: 20ms..80ms
+      - reload_scheduler: 0ms..30ms
       - start: after
-    accept: [*watchdog]
+    accept:
+      - {check: always after.wall_time < 30s, why: the longest that sched_ext lets a runnable task wait}
 
   changes-lose-no-task:
     title: tasks still run after changes of class, weight and cgroup

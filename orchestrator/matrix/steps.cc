@@ -142,7 +142,7 @@ class StepReader {
   }
 
   void Reload(const Value& pause, const Fields& fields, const std::string& action) {
-    constexpr Nanos kLoading = std::chrono::seconds(5);
+    constexpr Nanos kLoading = std::chrono::seconds(90);
     const Nanos duration = draft_.chance.Duration(pause, action);
     elapsed_ += duration;
     patience_ += kLoading;

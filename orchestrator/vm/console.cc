@@ -275,7 +275,8 @@ bool IsOurOwnDoing(const LogLine& line) {
   static const RE2 kAbsentDetector(
       R"(Failed to set sysctl parameter '(kernel\.)?(hung_task|softlockup)_\w+=\d+': )"
       "parameter not found");
-  return line.message == "reboot: Power down" ||
+  // On POWER, our firmware leaves the NVRAM blank.
+  return line.message == "reboot: Power down" || line.message.starts_with("nvram: Failed to ") ||
          line.message.starts_with("Kernel compiled without mitigations, ignoring 'mitigations'") ||
          RE2::PartialMatch(line.message, kAbsentDetector);
 }

@@ -36,11 +36,23 @@ Qemu ProbeQemu(Architecture architecture, const fs::path& cache) {
             .liveness_export = libraries / "liveness_export.so",
             .counter = libraries / "counter.so",
             .tracer = libraries / "tracer.so"};
+  fs::path binary = qemu.program;
   const bool divides_turns = type.spares == Spares::kNone;
   if (divides_turns && IsBefore82(qemu.program)) {
-    const fs::path folder = FetchTool(
-        {.packages = {type.package, "qemu-system-data"}, .suite = "bookworm-backports"}, cache);
-    qemu.program = folder / "usr/bin" / type.qemu;
+    constexpr const char* kLauncher = R"sh(#!/bin/sh
+top=${0%/*}
+QEMU_MODULE_DIR=$top/usr/lib/x86_64-linux-gnu/qemu exec "$top/usr/bin/${0##*/}" "$@"
+)sh";
+    // For a module that it lacks, it would load the host's, and abort.
+    const fs::path folder =
+        FetchTool({.packages = {type.package, "qemu-system-common", "qemu-system-data",
+                                "qemu-system-gui", "qemu-block-extra", "qemu-system-modules-opengl",
+                                "qemu-system-modules-spice"},
+                   .suite = "bookworm-backports",
+                   .scripts = {{type.qemu, kLauncher}}},
+                  cache);
+    qemu.program = folder / type.qemu;
+    binary = folder / "usr/bin" / type.qemu;
     qemu.firmware = folder / "usr/share/qemu";
   }
 
@@ -55,7 +67,7 @@ Qemu ProbeQemu(Architecture architecture, const fs::path& cache) {
        .environment = {{"LD_PRELOAD", PathOf(library)}, {"KVERDICT_WHOLE_TURNS_PROBE", kNeeded}},
        .time_limit = std::chrono::minutes(2)});
 
-  std::vector<std::string> parts = {Sha256OfFile(qemu.program), Sha256OfFile(qemu.main_loop_lock)};
+  std::vector<std::string> parts = {Sha256OfFile(binary), Sha256OfFile(qemu.main_loop_lock)};
   for (const std::string_view line : Lines(output)) {
     if (line == kNeeded && !divides_turns) {
       qemu.whole_turns = whole_turns;
