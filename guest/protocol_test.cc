@@ -121,5 +121,26 @@ TEST(Counters, IdleTimeIncludesIowaitAndOnlyOnlineCpus) {
   EXPECT_EQ(sample.context_switches, 77);
 }
 
+TEST(Counters, WaitsAreReadWhateverATaskIsNamed) {
+  EXPECT_EQ(ParseWaits("30 20 4\n",
+                       "\nse.nr_migrations : 9 (7, #threads: 1)\n---\nse.nr_migrations   :    3\n"),
+            (Waits{Nanos(30), Nanos(20), 4, 3}));
+  EXPECT_EQ(ParseWaits("30 20 4\n", "").value().migrations, std::nullopt);
+  EXPECT_EQ(ParseWaits("", ""), std::nullopt);
+}
+
+TEST(Counters, BalancingIsSummedInEachVersionOfSchedstat) {
+  const auto text = [](const std::string& start, const std::string& group) {
+    const std::string domain = start + group + group + group + " 9 9 7 0 0 0\n";
+    return "\ntimestamp 1\ncpu0 1 2 3\n" + domain + domain;
+  };
+  const Balancing sum{30, 12, 14};
+  EXPECT_EQ(ParseBalancing("version 16" + text("domain0 f", " 5 9 9 9 2 9 9 9")), sum);
+  EXPECT_EQ(ParseBalancing("version 17" + text("domain0 MC f", " 5 9 9 9 9 9 9 2 9 9 9")), sum);
+  EXPECT_EQ(ParseBalancing("version 18" + text("domain0 MC f", " 5 9 9 9 9 9 9 2 9 9 9")),
+            std::nullopt);
+  EXPECT_EQ(ParseBalancing("version 16\ndomain0 f 1 2\n"), std::nullopt);
+}
+
 }  // namespace
 }  // namespace kverdict::guest

@@ -25,3 +25,27 @@ chromium "${flags[@]}" --dump-dom "file://$PWD/report.html" >out 2>/dev/null
 # Chart.js sets a canvas's size when it has drawn there.
 charts=$(grep -c '<canvas role' report.html)
 ((charts >= 6 && $(grep -c '<canvas role.* height="' out) == charts)) || fail "not every chart was drawn"
+
+# At a phone's width and a desktop's: nothing sticks out, no cell of a table is broken into pieces, a
+# link opens its test, and the filter hides the others.
+cat >frames.html <<'PAGE'
+<body><script>
+for (const width of [390, 1280]) {
+  const frame = Object.assign(document.createElement("iframe"), {width, height: 800});
+  frame.src = "report.html#runtime-kept-under-hotplug";
+  frame.onload = () => {
+    const page = frame.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+    const linked = page.getElementById("runtime-kept-under-hotplug").open;
+    for (const part of all("details")) part.open = true;
+    const fits = page.documentElement.scrollWidth <= width;
+    const whole = all("td").every(cell => cell.offsetWidth >= Math.min(8 * cell.innerText.length, 60) / 2);
+    Object.assign(page.getElementById("filter"), {value: "threads=64"}).dispatchEvent(new Event("input"));
+    document.body.append(`[${[width, linked, fits, whole, all(".cell:not([hidden])").length]}]`);
+  };
+  document.body.append(frame);
+}
+</script>
+PAGE
+chromium "${flags[@]}" --allow-file-access-from-files --dump-dom "file://$PWD/frames.html" >out 2>/dev/null
+says "[390,true,true,true,1]"
+says "[1280,true,true,true,1]"

@@ -101,5 +101,16 @@ TEST(Config, AFlavourIsRefusedWithoutWhatItIsNamedFor) {
   }
 }
 
+TEST(ConfigRequest, HasOnlyItsOwnArchitecturesOptions) {
+  const auto text = [](Architecture architecture) {
+    return FormatConfig(ReadConfigRequest({}, kFlavours, architecture).options);
+  };
+  using testing::HasSubstr, testing::Not;
+  EXPECT_THAT(text(Architecture::kX86),
+              testing::AllOf(HasSubstr("_PVH=y"), Not(HasSubstr("PL011"))));
+  EXPECT_THAT(text(Architecture::kArm64),
+              testing::AllOf(HasSubstr("PL011=y"), HasSubstr("_PSI=y"), Not(HasSubstr("_PVH"))));
+}
+
 }  // namespace
 }  // namespace kverdict

@@ -303,5 +303,34 @@ TEST_F(MatrixTest, AnyDamageLoadsOrIsBadInput) {
   }));
 }
 
+TEST_F(MatrixTest, AnAxisNamedArchBuildsEachKernelForEachArchitecture) {
+  const Matrix matrix = Load(Edited("threads: [8, 64]", "threads: [8], arch: [x86_64, AArch64]"));
+  EXPECT_EQ(matrix.cells.at(0).arms.at(1).kernel, "subject");
+  const Arm& arm = matrix.cells.at(1).arms.at(1);
+  EXPECT_EQ(arm.machine.shape.architecture, Architecture::kArm64);
+  const KernelSpec& kernel = matrix.kernels.at(arm.kernel);
+  EXPECT_EQ(kernel.architecture, Architecture::kArm64);
+  EXPECT_EQ(kernel.control, matrix.cells.at(1).arms.at(0).kernel);
+}
+
+TEST_F(MatrixTest, CapacitiesAreDealtOutEvenly) {
+  const auto with = [](const std::string& capacities) {
+    return Edited("memory: 256M", "topology: {capacities: " + capacities + "}");
+  };
+  EXPECT_THAT(Load(with("[400, 1024]")).cells[0].arms[0].machine.shape.topology.value().capacities,
+              ElementsAre(400, 400, 400, 400, 1024, 1024, 1024, 1024));
+  EXPECT_THAT(Complaint(with("[1, 2, 1024]")), HasSubstr("do not divide evenly among 3"));
+  EXPECT_THAT(Complaint(with("[1, 2]")), HasSubstr("must be 1024"));
+}
+
+TEST_F(MatrixTest, ASchedulerIsCheckedAgainstTheSameKernelWithoutIt) {
+  const std::string sketch(kSketch);
+  const Matrix matrix = Load("kernels: {k: {scheduler: SCX_simple -f}}\n" + sketch);
+  const KernelSpec& kernel = matrix.kernels.at("k");
+  EXPECT_THAT(kernel.scheduler.value().Command(), ElementsAre("scx_simple", "-f"));
+  EXPECT_FALSE(matrix.kernels.at(kernel.control).scheduler);
+  EXPECT_THAT(Complaint("kernels: {k: {scheduler: mine}}\n" + sketch), HasSubstr("is ./mine"));
+}
+
 }  // namespace
 }  // namespace kverdict

@@ -3,4 +3,4 @@ kverdict_stage(review
           series_kernels.cc testbed.cc urgency.cc
   USES explore run
   LIBRARIES PkgConfig::re2)
-kverdict_test(review SOURCES bisect_test.cc cost_blame_test.cc LIBRARIES kverdict_review)
+kverdict_test(review SOURCES bisect_test.cc choice_test.cc cost_blame_test.cc LIBRARIES kverdict_review)

@@ -299,5 +299,46 @@ TEST(Statement, IsKnownByItsTextAndItsNeighbours) {
   EXPECT_EQ(StatementAt(source, 10), std::nullopt);
 }
 
+TEST_F(EngineTest, AnUrgentCellFailsBeforeTheOthersRunAndAResumedRunAgrees) {
+  more_ = ", isolate: true";
+  Plan plan = Planned("1.05");
+  plan.matrix.cells.at(1).urgency = 1;
+  settings_.out = folder_.path() / "urgent";
+  settings_.fail_fast = true;
+  std::vector<std::string> told;
+  settings_.listener = [&](const RunEvent& event) {
+    if (const auto* failure = std::get_if<FailureConfirmed>(&event)) told.push_back(failure->cell);
+  };
+  const Results first = RunPlan(plan, guests_, settings_);
+  EXPECT_EQ(first.verdict, kFail);
+  EXPECT_THAT(told, testing::ElementsAre("t/n=2"));
+  EXPECT_THAT(first.trials, testing::Each(testing::Field(&Trial::cell, "t/n=2")));
+
+  settings_.fail_fast = false;
+  settings_.resume = true;
+  const Results whole = RunPlan(plan, guests_, settings_);
+  EXPECT_EQ(whole.cells.at(0).verdict, kFail);
+  EXPECT_EQ(whole.trials.size(), 2 * first.trials.size());
+}
+
+TEST_F(EngineTest, ATrialThatLostItsBpfSchedulerNeverPasses) {
+  const auto verdict_with = [&](const guest::Attachment& attachment) {
+    settings_.fresh = true;
+    guests_.tamper = [&](FakeBoot& boot) {
+      guest::TrialResult result = Steady({.steps = {{}}});
+      if (boot.subject) result.attachment = attachment;
+      for (std::size_t i = 2; i + 1 < boot.lines.size(); i += 2)
+        boot.lines[i] = EncodeResult(result);
+    };
+    return Run().cells.at(0).verdict;
+  };
+  EXPECT_EQ(verdict_with({.throughout = true, .at_end = true}), kPass);
+  EXPECT_EQ(verdict_with({.throughout = true, .at_end = true, .partial = true}), kInconclusive);
+  EXPECT_EQ(verdict_with({.at_end = true, .hotplugged = true}), kSkip);
+  EXPECT_EQ(verdict_with({.hotplugged = true}), kFail);
+  EXPECT_EQ(verdict_with({.at_end = true}), kFail);
+  EXPECT_EQ(verdict_with({.at_end = true, .hotplugged = true, .dump = "stall"}), kInconclusive);
+}
+
 }  // namespace
 }  // namespace kverdict

@@ -98,5 +98,13 @@ TEST(Console, AnyBytesGiveInertText) {
   }));
 }
 
+TEST(Console, OnlyAnErrorOfABpfSchedulerIsASplat) {
+  EXPECT_EQ(TitlesIn("<3>[    1.000000] sched_ext: BPF scheduler \"a\" disabled (runtime error)\n"),
+            "warning: BPF scheduler \"a\" disabled (runtime error)\n");
+  EXPECT_EQ(TitlesIn("<6>[    1.000000] sched_ext: BPF scheduler \"a\" disabled (unregistered from "
+                     "user space)\n"),
+            "");
+}
+
 }  // namespace
 }  // namespace kverdict

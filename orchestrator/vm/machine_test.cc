@@ -8,11 +8,16 @@
 namespace kverdict {
 namespace {
 
-std::string XmlFor(Mode mode, Topology topology = {}) {
-  return DomainXml({.kernel = "/kernel", .initramfs = "/initramfs", .mode = mode},
+std::string XmlFor(Mode mode, const Topology& topology = {},
+                   Architecture architecture = Architecture::kX86) {
+  return DomainXml({.kernel = "/kernel",
+                    .initramfs = "/initramfs",
+                    .shape = {.architecture = architecture},
+                    .mode = mode},
                    {.vcpus = {4, 5, 6, 7}, .emulator = {3}, .topology = topology},
                    {.name = "guest",
                     .emulator = "/qemu",
+                    .device_tree = "/tree",
                     .console = "/console",
                     .results = "/results",
                     .liveness = "/liveness",
@@ -32,10 +37,12 @@ TEST(MachineTest, EveryDomainFitsLibvirtsSchema) {
   const TempDir folder;
   const fs::path file = folder.path() / "domain.xml";
   for (const Mode mode : {Mode::kKvm, Mode::kTcg, Mode::kVirtual}) {
-    for (const Topology topology : {Topology{}, Topology{.nodes = 2, .caches = 2, .threads = 2}}) {
-      WriteFileAtomically(file, XmlFor(mode, topology));
-      const Finished check = Execute({.argv = {"virt-xml-validate", file, "domain"}});
-      EXPECT_EQ(check.status, 0) << check.err << ReadFile(file);
+    for (const Topology& topology : {Topology{}, Topology{.nodes = 2, .caches = 2, .threads = 2}}) {
+      for (std::size_t i = 0; i < (mode == Mode::kKvm ? 1 : kArchitectureNames.size()); ++i) {
+        WriteFileAtomically(file, XmlFor(mode, topology, Architecture(i)));
+        const Finished check = Execute({.argv = {"virt-xml-validate", file, "domain"}});
+        EXPECT_EQ(check.status, 0) << check.err << ReadFile(file);
+      }
     }
   }
 }
