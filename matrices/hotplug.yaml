@@ -60,9 +60,10 @@ tests:
     arms:
       stock: {kernel: base}
       patched: {kernel: subject}
-    # Four CPUs' worth, a slice for each, and 10 ms to spare.
+    # Four CPUs' worth, a slice for each, and 10 ms to spare. On POWER a cycle of hotplug takes
+    # 50 ms, so it takes a longer period for the bug to lose that much.
     cgroups:
-      limited: {cpu.max: 430000 100000}
+      limited: {cpu.max: {if: {arch: ppc64le}, then: 1630000 400000, else: 430000 100000}}
     jobs:
       work: {cgroup: limited, count: 4, cpus: "${index}", run: cpuburner --time 3s}
       churn: {run: hotplug-loop --cpu last, background: true}
@@ -72,4 +73,4 @@ tests:
       - patched.churn.cycles >= 20
     accept:
       - check: patched.limited.nr_throttled == 0
-        why: four pinned threads cannot use more than 400 ms in a period
+        why: four pinned threads cannot use more than four periods' worth in one

@@ -249,8 +249,8 @@ std::string CriterionFigure(const CriterionResult& criterion) {
 }
 
 std::string FaultWord(Fault::Kind kind) {
-  constexpr std::array kWords = {"host",  "build",    "splat", "refused", "lacking",  "job",
-                                 "noise", "leftover", "lost",  "no-load", "unaudited"};
+  constexpr std::array kWords = {"host",  "build",    "splat", "refused", "lacking",   "job",
+                                 "noise", "leftover", "lost",  "no-load", "unaudited", "restarted"};
   return kWords.at(static_cast<std::size_t>(kind));
 }
 
