@@ -60,10 +60,11 @@ tests:
     arms:
       stock: {kernel: base}
       patched: {kernel: subject}
-    # Four CPUs' worth, a slice for each, and 10 ms to spare. On POWER a cycle of hotplug takes
-    # 50 ms, so it takes a longer period for the bug to lose that much.
+    # Four CPUs' worth, a slice for each, and 10 ms to spare. On POWER, hotplug keeps the group off
+    # its CPUs for longer than slices of 5 ms are worth, so the bug is given larger ones to lose.
+    sysctls: {if: {arch: ppc64le}, then: {kernel.sched_cfs_bandwidth_slice_us: 50000}}
     cgroups:
-      limited: {cpu.max: {if: {arch: ppc64le}, then: 1630000 400000, else: 430000 100000}}
+      limited: {cpu.max: {if: {arch: ppc64le}, then: 1810000 400000, else: 430000 100000}}
     jobs:
       work: {cgroup: limited, count: 4, cpus: "${index}", run: cpuburner --time 3s}
       churn: {run: hotplug-loop --cpu last, background: true}

@@ -8,20 +8,27 @@
 namespace kverdict {
 namespace {
 
-int UrgencyOf(const BootPlan& boot) {
+int UrgencyOf(const BootPlan& boot, bool checks_early) {
   int urgency = 0;
   for (const WantedTrial& trial : boot.trials) urgency = std::max(urgency, trial.cell->urgency);
-  return urgency;
+  // A check takes one trial, and finds faults that no test looks for.
+  return checks_early && boot.lead().purpose == Purpose::kCheck ? std::max(urgency, 1) : urgency;
 }
 
 }  // namespace
 
+FirstBoots::FirstBoots(std::vector<WantedTrial> first)
+    : waiting_(Pack(std::move(first))),
+      has_urgent_(
+          std::ranges::any_of(waiting_, [](auto& boot) { return UrgencyOf(boot, false) > 0; })) {}
+
 std::vector<WantedTrial> FirstBoots::Next() const {
   int most = 0;
-  for (const BootPlan& boot : waiting_) most = std::max(most, UrgencyOf(boot));
+  for (const BootPlan& boot : waiting_) most = std::max(most, UrgencyOf(boot, has_urgent_));
   std::vector<WantedTrial> wave;
   for (const BootPlan& boot : waiting_) {
-    if (UrgencyOf(boot) == most) wave.insert(wave.end(), boot.trials.begin(), boot.trials.end());
+    if (UrgencyOf(boot, has_urgent_) == most)
+      wave.insert(wave.end(), boot.trials.begin(), boot.trials.end());
   }
   return wave;
 }

@@ -8,7 +8,7 @@ namespace kverdict {
 
 class FirstBoots {
  public:
-  explicit FirstBoots(std::vector<WantedTrial> first) : waiting_(Pack(std::move(first))) {}
+  explicit FirstBoots(std::vector<WantedTrial> first);
 
   bool empty() const { return waiting_.empty(); }
 
@@ -23,6 +23,7 @@ class FirstBoots {
 
  private:
   std::vector<BootPlan> waiting_;
+  bool has_urgent_;
 };
 
 }  // namespace kverdict
