@@ -1,6 +1,7 @@
 # cpu.headroom, after Song Liu's design. See docs/series.md.
 #
-# Shares are of the whole machine. The claim is that they come within 5 points of their targets.
+# Shares are of the whole machine, unless a cpuset is set. The claim is that they come within
+# 5 points of their targets.
 version: 1
 title: headroom
 source: linux-source-6.12
@@ -99,17 +100,43 @@ tests:
         why: its settled share is 40%, and its floor 5%
 
   tolerance-floor:
-    title: with no room left, a side job still gets the tolerance, and 1 ms a period at least
+    title: with no room left, a side job still gets the tolerance, and at least 1 ms a period on each CPU
     axes:
       floor:
         tolerance-20: {setting: 90.00 20.00, share: 20%, within: 1%}
-        tolerance-0: {setting: 90.00 0.00, share: 0.25%, within: 0.1%}
+        tolerance-0: {setting: 90.00 0.00, share: 1%, within: 0.1%}
     <<: *usual
     cgroups: {main: {cpu.headroom: "${floor.setting}"}, side: {weight: 1}}
+    jobs:
+      server: {<<: *steady, cgroup: main}
+      hog: {<<: *hogs, count: 4, cpus: "${index}", cgroup: side, run: cpuburner}
     steps: [{sleep: 1s}, {window: settled, for: 4s}]
     accept:
       - check: settled.side.share == ${floor.share} +- ${floor.within}
         why: a tick's debt on each CPU is 0.025 points of this window, for each of four
+
+  floor-follows-cpus:
+    title: the least that a side job gets grows with the number of CPUs on which it runs up debt
+    axes: {cpus: [4, 16]}
+    # At a coarser resolution, 16 vCPUs that take turns would each overrun by several ticks.
+    guest: {vcpus: "${cpus}", resolution: medium}
+    cgroups: {main: {}, side: {}}
+    jobs:
+      server: {<<: *napper, cgroup: main}
+      hog: {<<: *hogs, count: "${cpus}", cpus: "${index}", cgroup: side, run: cpuburner}
+    sample: 0
+    # The claim waits for the jobs to start, which would take many periods at the floor.
+    steps:
+      - sleep: 500ms..600ms
+      - set: {main: {cpu.headroom: 100.00 0.00}}
+      - sleep: 500ms
+      - {window: held, for: 3s}
+      - set: {main: {cpu.headroom: 0 max}}
+      - sleep: 50ms
+    measure: {longest wait: max(hog.*.max_gap), side job: held.side.share}
+    accept:
+      - check: always held.side.share == 1% +- 0.1%
+        why: 1 ms in 100 on each CPU; a period's grant or a tick's debt is 0.03 points of this window
 
   exemption:
     <<: *usual
@@ -192,6 +219,69 @@ tests:
       - part.settled.system.idle == 15% +- 5%
       - all.settled.side.throttled_time == 0
 
+  nested-limits:
+    title: a limit inside another limit follows a drop in the load as fast as a limit alone
+    cgroups: {main: {}, outer: {weight: 1}, outer/modest: {}, outer/side: {}}
+    jobs:
+      server: {<<: *hogs, cgroup: main, run: cpuburner -t 4 --run 8ms --every 10ms}
+      keeper: {<<: *napper, cgroup: main}
+      # While it has a task, outer has a target of 25%, and outer/side a second limit for 50%.
+      modest: {<<: *napper, cgroup: outer/modest}
+      hogs: {<<: *hogs, cgroup: outer/side}
+    arms:
+      alone: {jobs: {modest: null}}
+      nested: {}
+    sample: 0
+    # Periods count from the first write. The load goes as the seventh begins, so the eighth has room.
+    steps:
+      - sleep: 200ms..300ms
+      - set: {main: {cpu.headroom: 50.00 5.00}, outer: &part {cpu.headroom: 25.00 5.00}, outer/modest: *part}
+      - sleep: 500ms
+      - {window: loaded, for: 95ms}
+      - {signal: server, with: STOP}
+      - sleep: 95ms
+      - {window: freed, for: 100ms}
+      - {window: settled, for: 500ms}
+      - {signal: server, with: CONT}
+    given:
+      - nested.loaded.outer.side.share < 10%
+      - alone.freed.outer.side.share == 50% +- 5%
+    accept:
+      - nested.freed.outer.side.share == 50% +- 5%
+      - nested.settled.outer.side.share == 50% +- 5%
+
+  cpusets-apart:
+    <<: *usual
+    title: a side job is not throttled on CPUs where the main job cannot run
+    cgroups: {main: {<<: *claim, cpus: 0-1}, side: {cpus: 2-3}}
+    accept:
+      - settled.side.throttled_time == 0
+      - settled.side.share == 50% +- 5%
+
+  cpusets-overlap:
+    title: the headroom is kept on the main job's CPUs, and moves with its cpuset
+    cgroups: {main: {<<: *claim, cpus: 0-1}, side: {weight: 1}}
+    jobs:
+      server: {<<: *steady, cgroup: main, run: schbench -m 1 -t 8 -c 10000 --batch 1 --spin cpu -r 60 -R 60}
+      hog: {<<: *hogs, count: 4, cpus: "${index}", cgroup: side, run: cpuburner}
+    arms:
+      no-quota: {}
+      # The side job wants 280 ms of these, so both of its limits are in force and one of them binds.
+      quota: {cgroups: {side: {quota: 350ms, period: 100ms}}}
+    steps:
+      - sleep: 700ms..800ms
+      - {window: low, for: 1s}
+      - set: {main: {cpus: 2-3}}
+      - sleep: 700ms
+      - {window: high, for: 1s}
+    accept:
+      - (no-quota.low.system.cpu.0.idle + no-quota.low.system.cpu.1.idle) / 2 == 30% +- 5%
+      - (no-quota.high.system.cpu.2.idle + no-quota.high.system.cpu.3.idle) / 2 == 30% +- 5%
+      - max(no-quota.low.system.cpu.2.idle, no-quota.low.system.cpu.3.idle) < 5%
+      - max(no-quota.high.system.cpu.0.idle, no-quota.high.system.cpu.1.idle) < 5%
+      - (quota.low.system.cpu.0.idle + quota.low.system.cpu.1.idle) / 2 == 30% +- 5%
+      - max(quota.low.system.cpu.2.idle, quota.low.system.cpu.3.idle) < 5%
+
   values:
     title: the file's default, what it accepts, and what it refuses
     cgroups: {group: {}}
@@ -270,6 +360,24 @@ tests:
         why: one quota of the twenty in the window
       - ample.settled.system.idle == 30% +- 5%
 
+  cpu-max-is-kept:
+    title: while there is room, a claim takes nothing from what another group's cpu.max allows
+    axes:
+      limit:
+        burst: {knobs: {quota: 50ms, period: 100ms, burst: 50ms}, run: 42ms}
+        long-period: {knobs: {quota: 400ms, period: 1s}, run: 80ms}
+    cgroups: {main: {}, side: "${limit.knobs}"}
+    jobs:
+      server: {<<: *napper, cgroup: main}
+      work: {cgroup: side, start: 400ms..500ms, run: "cpuburner -t 2 --run ${limit.run} --every 730ms --time 3s"}
+    arms:
+      unclaimed: {}
+      claimed: {cgroups: {main: *claim}}
+    given:
+      - unclaimed.side.throttled_time == 0
+    accept:
+      - claimed.side.throttled_time == 0
+
   cpus-go-offline:
     <<: *usual
     title: capacity follows the online CPUs
@@ -301,6 +409,35 @@ tests:
         why: one quota of the twenty in the window, and the same for weights
       - subject.settled.limited.cpu_time == base.settled.limited.cpu_time +- 5%
       - subject.settled.light.throttled_time == 0
+
+  interrupts-off:
+    title: the longest stretch with interrupts off is the same for 10 groups and for 1,000
+    guest: {memory: 384M}
+    cgroups: {main: {}, side: {weight: 1}, other: {count: "${groups}"}}
+    jobs:
+      server: {<<: *napper, cgroup: main}
+      hogs: {<<: *hogs, cgroup: side}
+    arms:
+      few: {params: {groups: 10}}
+      many: {params: {groups: 1000}}
+    sample: 0
+    # The window has the start of the controller, its first limits, their renewal and their removal.
+    steps:
+      - sleep: 100ms..200ms
+      - begin: counted
+      - set: {main: *claim}
+      - sleep: 450ms
+      - set: {main: {cpu.headroom: 0 max}}
+      - end: counted
+    cost: {window: counted, in: [headroom_period, cpu_headroom_write]}
+    measure: [cost.irqs_off, cost.instructions]
+    given:
+      - always many.side.throttled_time > 0
+      - check: always many.cost.instructions > 2 * few.cost.instructions
+        why: the walk over the groups must be among what is counted
+    accept:
+      - check: many.cost.irqs_off <= few.cost.irqs_off + 25%
+        why: a smaller change of this count is noise (docs/cost.md)
 
   alternatives:
     title: what each way of holding back a side job costs the main job, at a load of 50%
