@@ -69,10 +69,12 @@ tests:
         - if: {source: kernel/sched/deadline.c, lacks: 'void dl_server_stop\(.*\n\{\n.*dl_server_active'}
           then: WARNING in task_non_contending
     jobs:
-      busy: {count: 12, run: cpuburner --cpu-time 200ms}
+      # They start where they will be in the way, since a scheduler need not spread them.
+      busy: {count: 8, cpus: 2-3, run: cpuburner --cpu-time 200ms}
       sleepy: {run: cpuburner -t 4 --run 1ms --every 4ms --time 800ms}
     steps:
       - sleep: 150ms..250ms
+      - {tune: busy, cpus: 0-3}
       - repeat: ${cycles}
         steps: [{offline: 2}, {sleep: 1ms..20ms}, {online: 2}, {sleep: 1ms..20ms}]
       - offline: 2-3
