@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "explore/findings.h"
 #include "judge/evidence.h"
 #include "judge/same_fault.h"
 #include "util/files.h"
@@ -47,7 +48,11 @@ std::optional<Cell> ScenarioRunner::Load(const Sketch& sketch, const std::string
   WriteFileAtomically(file,
                       "kernels: {subject: {auditor: true}}\ntests:\n" + TestYaml(name, sketch));
   try {
-    return LoadMatrix({file}, {settings_.programs, settings_.build.flavours}).cells.at(0);
+    const MatrixSettings settings{
+        .workloads = settings_.programs,
+        .flavours = settings_.build.flavours,
+        .architecture = std::get<Kernel>(kernels_[kExploredSubject]).architecture};
+    return LoadMatrix({file}, settings).cells.at(0);
   } catch (const InputError&) {
     return std::nullopt;
   }

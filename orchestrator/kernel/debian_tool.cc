@@ -12,6 +12,12 @@
 namespace kverdict {
 namespace {
 
+fs::path EntryOfTool(const DebianTool& tool, const fs::path& cache) {
+  return cache / "packages" /
+         KeyOf({fmt::format("tool {} {} {} {}", tool.packages, tool.suite, tool.architecture,
+                            tool.scripts)});
+}
+
 EntryLock UnpackTool(const DebianTool& tool, const fs::path& cache, const fs::path& entry) {
   const std::string description(Trim(
       fmt::format("{} of Debian's {} {}", tool.packages.front(), tool.suite, tool.architecture)));
@@ -38,16 +44,18 @@ EntryLock UnpackTool(const DebianTool& tool, const fs::path& cache, const fs::pa
 
 }  // namespace
 
+bool HasTool(const DebianTool& tool, const fs::path& cache) {
+  return fs::exists(EntryOfTool(tool, cache));
+}
+
 fs::path FetchTool(const DebianTool& tool, const fs::path& cache) {
   static std::mutex mutex;
   static std::map<fs::path, EntryLock> in_use;
-  const std::string key = KeyOf({fmt::format("tool {} {} {} {}", tool.packages, tool.suite,
-                                             tool.architecture, tool.scripts)});
-  fs::path entry = cache / "packages" / key;
+  fs::path entry = EntryOfTool(tool, cache);
   const std::lock_guard one_thread(mutex);
   EntryLock& hold = in_use[entry];
   if (hold) return entry;
-  const FileLock one_process = LockKey(cache, key);
+  const FileLock one_process = LockKey(cache, entry.filename());
   hold = LockEntry(entry);
   if (!hold) hold = UnpackTool(tool, cache, entry);
   MarkUsed(entry);

@@ -17,6 +17,8 @@ struct DebianTool {
   std::map<std::string, std::string> scripts;  // To put beside the packages' files, by name.
 };
 
+bool HasTool(const DebianTool& tool, const fs::path& cache);
+
 // The folder that it is unpacked in, which is kept while this process lives. Uses the network only
 // the first time. Throws HostError.
 fs::path FetchTool(const DebianTool& tool, const fs::path& cache);

@@ -226,11 +226,15 @@ BuildForecast ForecastBuild(const Recipe& recipe, const BuildSettings& settings)
   if (recipe.audited) return ForecastAudited(recipe, settings);
   const Source& source = recipe.source;
   if (source.kind == Source::Kind::kImage) return ForecastPrebuilt(recipe, settings);
-  if (source.kind == Source::Kind::kPackage && !FindSourcePackage(source.name, settings.cache)) {
-    const ConfigRequest config =
-        ReadConfigRequest(recipe.config, settings.flavours, recipe.architecture);
-    return {.cold_build_key = KeyOf({source.name, FormatConfig(config.options)}),
-            .reason = source.name + " is not installed, and will be fetched",
+  const ConfigRequest config =
+      ReadConfigRequest(recipe.config, settings.flavours, recipe.architecture);
+  const std::string options = FormatConfig(config.options);
+  auto missing = MissingTool(recipe.make, recipe.architecture, options, settings.cache);
+  if (source.kind == Source::Kind::kPackage && !FindSourcePackage(source.name, settings.cache))
+    missing = source.name + " is not installed, and will be fetched";
+  if (missing) {
+    return {.cold_build_key = KeyOf({source.name, options}),
+            .reason = *missing,
             .size = RelativeSize(config)};
   }
   const ResolvedRecipe resolved = Resolve(recipe, settings);

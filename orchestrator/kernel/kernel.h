@@ -82,7 +82,7 @@ struct BuildSettings {
 enum class BuildCost { kCached, kIncremental, kCold };
 
 struct BuildForecast {
-  std::string key;  // Empty if the source is a package that has yet to be fetched.
+  std::string key;  // Empty if its source or a tool has yet to be fetched or installed.
   BuildCost cost = BuildCost::kCold;
   std::string cold_build_key;  // Recipes with the same one share a single cold build.
   std::string reason;          // Why it is not cached.

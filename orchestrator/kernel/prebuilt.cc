@@ -45,7 +45,7 @@ bool IsBzImage(std::string_view head) { return head.substr(kSetupMagic).starts_w
 
 bool CanBeBooted(std::string_view head, Architecture architecture) {
   constexpr std::size_t kArm64Magic = 0x38;  // From Documentation/arch/arm64/booting.rst.
-  if (architecture == Architecture::kArm64) return head.substr(kArm64Magic).starts_with("ARM\x64");
+  if (architecture == Architecture::kArm64) return head.substr(kArm64Magic).starts_with("ARMd");
   if (architecture == Architecture::kX86 && IsBzImage(head)) return true;
   return head.starts_with(ELFMAG) &&
          LittleEndianAt(head, offsetof(Elf64_Ehdr, e_type)) == ET_EXEC &&

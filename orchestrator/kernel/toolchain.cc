@@ -17,6 +17,11 @@ namespace {
 
 using MakeVariables = std::map<std::string, std::string>;
 
+bool HasCrossTools(Architecture architecture) {
+  const std::string& prefix = NamesOf(architecture).tool_prefix;
+  return prefix.empty() || FindProgram(prefix + "objcopy");
+}
+
 MakeVariables ParseVariables(const std::vector<std::string>& variables, Architecture architecture) {
   MakeVariables parsed;
   for (const std::string& variable : variables) {
@@ -39,7 +44,7 @@ MakeVariables ParseVariables(const std::vector<std::string>& variables, Architec
   }
   const std::string& prefix = NamesOf(architecture).tool_prefix;
   if (prefix.empty()) return parsed;
-  if (!FindProgram(prefix + "objcopy"))
+  if (!HasCrossTools(architecture))
     throw HostError("cannot find " + prefix + "objcopy", HowToInstall(architecture));
   parsed.try_emplace("CROSS_COMPILE", prefix);
   return parsed;
@@ -87,6 +92,33 @@ void AddInstallation(const fs::path& program, std::vector<fs::path>& folders) {
   }
 }
 
+bool NeedsNewerPahole(const std::vector<std::string>& variables, std::string_view config) {
+  // Older ones leave out of BTF what sched_ext's schedulers call.
+  constexpr int kOldestMinorVersion = 26;
+  const auto is_given = [](const std::string& one) { return one.starts_with("PAHOLE="); };
+  if (config.find("CONFIG_DEBUG_INFO_BTF=y") == std::string_view::npos ||
+      std::ranges::any_of(variables, is_given)) {
+    return false;
+  }
+  int minor = 0;
+  if (fs::exists("/usr/bin/pahole"))
+    RE2::PartialMatch(VersionOf({"pahole"}), R"(v1\.(\d+))", &minor);
+  return minor < kOldestMinorVersion;
+}
+
+DebianTool NewerPahole() {
+  // It needs a newer C library than the host has.
+  constexpr const char* kLauncher = R"sh(#!/bin/sh
+top=$(dirname "$0")
+libraries=$top/usr/lib/x86_64-linux-gnu
+exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" "$top/usr/bin/pahole" "$@"
+)sh";
+  return {.packages = {"pahole"},
+          .suite = "trixie",
+          .with_dependencies = true,
+          .scripts = {{"pahole", kLauncher}}};
+}
+
 }  // namespace
 
 Toolchain FindToolchain(const std::vector<std::string>& variables, Architecture architecture) {
@@ -103,31 +135,18 @@ Toolchain FindToolchain(const std::vector<std::string>& variables, Architecture 
   return toolchain;
 }
 
+std::optional<std::string> MissingTool(const std::vector<std::string>& variables,
+                                       Architecture architecture, std::string_view config,
+                                       const fs::path& cache) {
+  if (!HasCrossTools(architecture)) return "its cross compiler is not installed";
+  if (NeedsNewerPahole(variables, config) && !HasTool(NewerPahole(), cache))
+    return "it needs a newer pahole, which will be fetched";
+  return std::nullopt;
+}
+
 void AddPahole(Toolchain& toolchain, std::string_view config, const fs::path& cache) {
-  // Older ones leave out of BTF what sched_ext's schedulers call.
-  constexpr int kOldestMinorVersion = 26;
-  const auto is_given = [](const std::string& one) { return one.starts_with("PAHOLE="); };
-  if (config.find("CONFIG_DEBUG_INFO_BTF=y") == std::string_view::npos ||
-      std::ranges::any_of(toolchain.variables, is_given)) {
-    return;
-  }
-  int minor = 0;
-  if (fs::exists("/usr/bin/pahole") &&
-      RE2::PartialMatch(VersionOf({"pahole"}), R"(v1\.(\d+))", &minor) &&
-      minor >= kOldestMinorVersion) {
-    return;
-  }
-  // It needs a newer C library than the host has.
-  constexpr const char* kLauncher = R"sh(#!/bin/sh
-top=$(dirname "$0")
-libraries=$top/usr/lib/x86_64-linux-gnu
-exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" "$top/usr/bin/pahole" "$@"
-)sh";
-  const fs::path folder = FetchTool({.packages = {"pahole"},
-                                     .suite = "trixie",
-                                     .with_dependencies = true,
-                                     .scripts = {{"pahole", kLauncher}}},
-                                    cache);
+  if (!NeedsNewerPahole(toolchain.variables, config)) return;
+  const fs::path folder = FetchTool(NewerPahole(), cache);
   toolchain.variables.push_back("PAHOLE=" + (folder / "pahole").string());
   toolchain.folders.push_back(folder);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,11 @@ struct Toolchain {
 
 // Throws InputError for a bad variable and HostError for a missing program.
 Toolchain FindToolchain(const std::vector<std::string>& variables, Architecture architecture);
+
+// Why FindToolchain would fail for want of a cross compiler, or AddPahole would use the network.
+std::optional<std::string> MissingTool(const std::vector<std::string>& variables,
+                                       Architecture architecture, std::string_view config,
+                                       const std::filesystem::path& cache);
 
 // If `config` asks for BTF and the host's pahole is too old, fetches one. Throws HostError.
 void AddPahole(Toolchain& toolchain, std::string_view config, const std::filesystem::path& cache);

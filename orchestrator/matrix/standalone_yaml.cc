@@ -38,6 +38,7 @@ NodePtr GuestNode(const Machine& machine) {
   if (shape.topology) {
     const auto& [nodes, caches, threads, clusters, capacities] = *shape.topology;
     std::vector<std::string> each;
+    each.reserve(capacities.size());
     for (const int capacity : capacities) each.push_back(std::to_string(capacity));
     map.AddAny("topology", MapBuilder()
                                .Add("nodes", std::to_string(nodes))

@@ -316,8 +316,6 @@ class Engine {
 
 Results RunPlan(const Plan& plan, Hypervisor& hypervisor, const RunSettings& settings) {
   CheckRunDirectory(settings.out, settings.resume);
-  const RunInputs inputs =
-      InputsOf(plan, settings.provenance.seed, settings.build, settings.programs);
   // A patch that does not apply must not wait for a cold build, nor leave a run directory behind.
   const std::vector<std::string> kernels = KernelsToBuild(plan);
   for (const std::string& name : kernels) {
@@ -327,6 +325,8 @@ Results RunPlan(const Plan& plan, Hypervisor& hypervisor, const RunSettings& set
     };
     CheckRecipe(plan.recipes.at(name), build);
   }
+  const RunInputs inputs =
+      InputsOf(plan, settings.provenance.seed, settings.build, settings.programs);
   const FileLock lock = TakeRunDirectory(settings.out, inputs, settings.resume);
   return Engine(plan, hypervisor, settings).Run();
 }
