@@ -156,7 +156,7 @@ class Engine {
     std::vector<WantedTrial> wanted = JudgeInPlace(plan_.matrix, results_);
     SaveResults(results_, settings_.out);
     for (const CellResult& cell : results_.cells) {
-      if (cell.verdict == Verdict::kFail && told_failures_.insert(cell.test).second)
+      if (cell.verdict == Verdict::kFail && told_failures_.insert(cell.reason).second)
         Tell(FailureConfirmed{cell.id, cell.reason});
     }
     // Often, but never more than a twentieth of the time.
