@@ -23,6 +23,7 @@ tests:
     accept: [always waker.wakeup.max < 2ms]
   # The measured differences are at most 1% on QEMU 7.2, and 2% on QEMU 10.
   equal-turns:
+    sample: 0   # Beside eight busy vCPUs, sampling takes a sixth of the CPU that the agent is on.
     jobs:
       cpu0: {cpus: 0, run: cpuburner --plain --time 500ms}
       cpu1: {cpus: 1, run: cpuburner --plain --time 500ms}
