@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "guest/clock.h"
+#include "guest/process.h"
 #include "guest/words.h"
 
 namespace kverdict::guest {
@@ -89,10 +90,7 @@ std::optional<Attachment> SchedulerProcess::Finish() {
 
 void SchedulerProcess::Start() {
   constexpr Nanos kLoading = 90s;  // In virtual time it takes 5 s, times the busy vCPUs.
-  std::vector<char*> argv;
-  argv.reserve(command_.size() + 1);
-  for (const std::string& word : command_) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
+  const std::vector<char*> argv = ArgvOf(command_);
   loads_ = ExtState("enable_seq");
   const pid_t pid = fork();
   if (pid < 0) throw Refused{{"fork the BPF scheduler", errno, false}};

@@ -68,6 +68,14 @@ void PrepareSignals() {
   sigprocmask(SIG_BLOCK, &blocked, nullptr);
 }
 
+std::vector<char*> ArgvOf(const std::vector<std::string>& command) {
+  std::vector<char*> argv;
+  argv.reserve(command.size() + 1);
+  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+  return argv;
+}
+
 void AwaitChild(Nanos deadline) {
   static const sigset_t signals = SetOf({SIGCHLD});
   static const Fd children(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
@@ -118,10 +126,7 @@ void Process::RunChild(std::uint64_t seed, int status_pipe) const {
   setenv("KVERDICT_SEED", std::to_string(seed).c_str(), 1);
   setenv("KVERDICT_METRICS", MetricsPath().c_str(), 1);
   for (const auto& entry : job_->environment) setenv(entry.first.c_str(), entry.second.c_str(), 1);
-  std::vector<char*> argv;
-  argv.reserve(job_->argv.size() + 1);
-  for (const std::string& word : job_->argv) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
+  const std::vector<char*> argv = ArgvOf(job_->argv);
 
   const bool ready = dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
                      dup2(out_.write_end(), STDOUT_FILENO) >= 0 &&

@@ -18,6 +18,9 @@ static_assert(kJobPath.starts_with(kProgramDir));
 // Blocks the signals that Process and AwaitChild rely on. Call it once, before any fork.
 void PrepareSignals();
 
+// For exec. It points into `command`.
+std::vector<char*> ArgvOf(const std::vector<std::string>& command);
+
 // Sleeps until a child may have ended, or until `deadline`.
 void AwaitChild(Nanos deadline);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "matrix/draft.h"
 #include "results/format.h"
 #include "run/reading.h"
 
@@ -11,13 +12,12 @@ namespace {
 std::string TimeText(guest::Nanos time) { return FormatValue(InSeconds(time), Unit::kSeconds); }
 
 std::string JobLine(const guest::Job& job) {
-  constexpr std::array kPolicies = {"other", "batch", "idle", "fifo", "rr", "deadline"};
   const guest::Scheduling& how = job.scheduling;
   std::string line = fmt::format("job {}:", job.name);
   for (const std::string& word : job.argv) line += " " + word.substr(word.rfind('/') + 1);
   if (!job.cgroup.empty()) line += "; in " + job.cgroup;
   if (!how.cpus.empty()) line += fmt::format("; on CPUs {}", fmt::join(how.cpus, ","));
-  if (how.policy) line += fmt::format("; policy {}", kPolicies.at(std::size_t(*how.policy)));
+  if (how.policy) line += fmt::format("; policy {}", kPolicyWords.at(std::size_t(*how.policy)));
   if (how.policy == guest::Policy::kFifo || how.policy == guest::Policy::kRoundRobin)
     line += fmt::format(" {}", how.priority);
   if (how.policy == guest::Policy::kDeadline)

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <mutex>
-
 #include "kernel/apt.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -49,16 +47,8 @@ bool HasTool(const DebianTool& tool, const fs::path& cache) {
 }
 
 fs::path FetchTool(const DebianTool& tool, const fs::path& cache) {
-  static std::mutex mutex;
-  static std::map<fs::path, EntryLock> in_use;
   fs::path entry = EntryOfTool(tool, cache);
-  const std::lock_guard one_thread(mutex);
-  EntryLock& hold = in_use[entry];
-  if (hold) return entry;
-  const FileLock one_process = LockKey(cache, entry.filename());
-  hold = LockEntry(entry);
-  if (!hold) hold = UnpackTool(tool, cache, entry);
-  MarkUsed(entry);
+  KeepEntry(entry, [&] { return UnpackTool(tool, cache, entry); });
   return entry;
 }
 

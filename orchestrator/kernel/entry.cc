@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "util/interrupt.h"
 #include "util/sha256.h"
@@ -68,6 +70,19 @@ EntryLock LockEntry(const fs::path& entry) {
   const FileLock cache_lock = LockCache(CacheOf(entry), FileLock::Kind::kShared);
   if (!fs::is_directory(entry)) return nullptr;
   return std::make_shared<FileLock>(FileLock::Take(entry, FileLock::Kind::kShared));
+}
+
+bool KeepEntry(const fs::path& entry, const std::function<EntryLock()>& make) {
+  static std::mutex mutex;
+  static std::map<fs::path, EntryLock> kept;
+  const std::lock_guard one_thread(mutex);
+  EntryLock& hold = kept[entry];
+  if (hold) return true;
+  const FileLock one_process = LockKey(CacheOf(entry), entry.filename());
+  hold = LockEntry(entry);
+  if (!hold) hold = make();
+  MarkUsed(entry);
+  return hold != nullptr;
 }
 
 void MarkUsed(const fs::path& entry) { utimensat(AT_FDCWD, entry.c_str(), nullptr, 0); }

@@ -25,6 +25,10 @@ std::vector<fs::path> EntriesOf(const fs::path& cache, const std::string& kind);
 // Null if there is no such entry.
 EntryLock LockEntry(const fs::path& entry);
 
+// Calls `make` if there is no such entry, and keeps the entry from pruning while this process
+// lives. False if `make` gave null.
+bool KeepEntry(const fs::path& entry, const std::function<EntryLock()>& make);
+
 void MarkUsed(const fs::path& entry);
 
 // Frees the key at once. The files go when the cache is pruned and nobody holds them.

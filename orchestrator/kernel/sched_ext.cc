@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <mutex>
-
 #include "kernel/log.h"
 #include "kernel/source_file.h"
 #include "kernel/starting_point.h"
@@ -44,30 +42,26 @@ std::string FindBpfCompiler() {
 
 std::variant<fs::path, BuildFailure> BuildBpfProgram(const Kernel& kernel, const fs::path& path,
                                                      const BuildSettings& settings) {
-  static std::mutex mutex;
-  static std::map<fs::path, EntryLock> in_use;
   if (kernel.architecture != Architecture::kX86)
     throw HostError("the kernel's BPF programs are built only for x86_64");
   const std::string clang = FindBpfCompiler();
-  const std::string key = KeyOf({kernel.key, path, clang, kBuildBpfProgram});
-  const fs::path entry = settings.cache / "programs" / key;
-  const std::lock_guard one_thread(mutex);
-  const FileLock one_process = LockKey(settings.cache, key);
-  EntryLock& hold = in_use[entry] = LockEntry(entry);
-  if (!hold) {
+  const fs::path entry =
+      settings.cache / "programs" / KeyOf({kernel.key, path, clang, kBuildBpfProgram});
+  std::string log;
+  const auto build = [&]() -> EntryLock {
     if (settings.on_progress) settings.on_progress({"building " + path.filename().string()});
     Workspace workspace = WorkspaceOver(kernel, FindToolchain({}, kernel.architecture), settings);
     fs::copy_file(kernel.image, workspace.in() / "vmlinux");
     const Ran ran = workspace.Run(kBuildBpfProgram, {fmt::format("-j{}", settings.jobs), clang,
                                                      path.parent_path(), path.filename()});
     StagingDir staging(settings.cache);
-    if (ran.status != 0 || !workspace.CopyOut("program", staging.path() / "program"))
-      return FailureIn(ran.log);
+    log = ran.log;
+    if (ran.status != 0 || !workspace.CopyOut("program", staging.path() / "program")) return {};
     fs::permissions(staging.path() / "program", fs::perms{0755});
-    hold =
-        staging.Publish(entry, fmt::format("{} of {}", path.filename().string(), kernel.release));
-  }
-  MarkUsed(entry);
+    return staging.Publish(entry,
+                           fmt::format("{} of {}", path.filename().string(), kernel.release));
+  };
+  if (!KeepEntry(entry, build)) return FailureIn(log);
   return entry / "program";
 }
 

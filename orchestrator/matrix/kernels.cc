@@ -130,13 +130,7 @@ class KernelResolver {
     } else if (make) {
       std::ranges::copy(make->Texts(), std::back_inserter(spec.make));
     }
-    if (const auto arch = fields["arch"]) {
-      const auto known = FindArchitecture(Lower(arch->Text()));
-      spec.architecture =
-          known ? *known
-                : Architecture(arch->Choice(
-                      "architecture", {kArchitectureNames.begin(), kArchitectureNames.end()}));
-    }
+    if (const auto arch = fields["arch"]) spec.architecture = ReadArchitecture(*arch);
     if (fields["auditor"]) spec.audited = fields.Flag("auditor");
     if (const auto image = fields["image"]) {
       if (fields.Flag("auditor")) image->Fail("the auditor cannot be added to an image");

@@ -19,13 +19,17 @@ bool IsConditional(const NodePtr& node) {
 
 }  // namespace
 
+Architecture ReadArchitecture(const Value& name) {
+  if (const auto known = FindArchitecture(Lower(name.Text()))) return *known;
+  return Architecture(
+      name.Choice("architecture", {kArchitectureNames.begin(), kArchitectureNames.end()}));
+}
+
 bool SourceConditions::Holds(const NodePtr& condition, const KernelSpec& kernel) {
   if (FindField(condition, "arch")) {
     bool named = false;
     for (const Value& name : Fields(Value(condition, {}), "a condition", {"arch"}).Items("arch")) {
-      named |= Architecture(name.Choice("architecture",
-                                        {kArchitectureNames.begin(), kArchitectureNames.end()})) ==
-               kernel.architecture;
+      named |= ReadArchitecture(name) == kernel.architecture;
     }
     return named;
   }

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "matrix/matrix.h"
-#include "matrix/node.h"
+#include "matrix/value.h"
 
 namespace kverdict {
+
+Architecture ReadArchitecture(const Value& name);
 
 // The question is put to a source without any patches, so a series cannot choose its own tests.
 class SourceConditions {

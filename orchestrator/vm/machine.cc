@@ -89,7 +89,7 @@ void AddPins(pugi::xml_node domain, Mode mode, const Placement& placement) {
 void AddFeatures(pugi::xml_node domain, const MachineType& type, Mode mode) {
   const pugi::xml_node features = Element(domain, "features");
   for (const std::string& feature : type.features) Element(features, feature.c_str());
-  if (type.spares == Spares::kUnlisted) Element(features, "gic", {{"version", "3"}});
+  if (type.has_device_tree) Element(features, "gic", {{"version", "3"}});
   // Each vCPU has a core to itself. Told so, Linux uses the spinlocks and TLB flushes of bare
   // metal, and not those made for vCPUs that the host preempts.
   if (mode == Mode::kKvm && !type.kvm_dedicated_hint.empty()) {
@@ -113,16 +113,16 @@ void AddCpu(pugi::xml_node domain, const GuestShape& shape, Mode mode, const Top
   } else if (topology.threads > 1) {
     require(type.kvm_smt_features);
   }
-  const bool by_device_tree = type.spares == Spares::kUnlisted;
   // QEMU gives each socket a last-level cache.
-  if (!by_device_tree)
+  if (!type.has_device_tree)
     Element(cpu, "topology",
             {{"sockets", std::to_string(topology.caches * SlotsPerVcpu(shape, mode))},
              {"cores", std::to_string(shape.vcpus / topology.caches / topology.threads)},
              {"threads", std::to_string(topology.threads)}});
   if (topology.nodes == 1) return;
   const pugi::xml_node numa = Element(cpu, "numa");
-  const int each = shape.vcpus / topology.nodes * (by_device_tree ? SlotsPerVcpu(shape, mode) : 1);
+  const int each =
+      shape.vcpus / topology.nodes * (type.has_device_tree ? SlotsPerVcpu(shape, mode) : 1);
   for (int node = 0; node < topology.nodes; ++node) {
     Element(numa, "cell",
             {{"id", std::to_string(node)},
@@ -209,7 +209,7 @@ std::string KernelCommandLine(const GuestShape& shape, Mode mode) {
 }
 
 std::string DeviceTreeOf(const BootRequest& request) {
-  if (MachineTypeOf(request.shape.architecture).spares != Spares::kUnlisted) return {};
+  if (!MachineTypeOf(request.shape.architecture).has_device_tree) return {};
   return DeviceTree(request.shape, SlotsPerVcpu(request.shape, request.mode), request.seed);
 }
 
@@ -238,7 +238,7 @@ std::string DomainXml(const BootRequest& request, const Placement& placement,
   Element(os, "kernel", {}, request.kernel.string());
   Element(os, "initrd", {}, request.initramfs.string());
   Element(os, "cmdline", {}, KernelCommandLine(shape, request.mode));
-  if (type.spares == Spares::kUnlisted) Element(os, "dtb", {}, host.device_tree.string());
+  if (type.has_device_tree) Element(os, "dtb", {}, host.device_tree.string());
   AddFeatures(domain, type, request.mode);
   AddCpu(domain, shape, request.mode, placement.topology);
   Element(domain, "on_reboot", {}, "destroy");

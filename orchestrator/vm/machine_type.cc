@@ -35,6 +35,7 @@ const MachineType& MachineTypeOf(Architecture architecture) {
            .machine = "virt",
            .options = {{"-serial", "chardev:console"},
                        {"-device", "pci-serial-2x,chardev2=results,bus=pcie.0,addr=8"}},
+           .has_device_tree = true,
            .spares = Spares::kUnlisted,
            .most_vcpus = 62,  // With their spares they fill the GIC's first region.
            .emulated_cpu = "cortex-a57",

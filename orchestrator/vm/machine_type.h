@@ -25,6 +25,7 @@ struct MachineType {
   std::vector<std::string> features;  // Elements of libvirt's <features>.
   std::vector<std::string> firmware;  // QEMU's files that run before the kernel.
   std::vector<std::pair<std::string, std::string>> options;  // QEMU's: the serial ports, and more.
+  bool has_device_tree = false;  // Ours, for a machine with a GICv3. It describes the CPUs.
   Spares spares = Spares::kHotpluggable;
   int most_vcpus = 0;
 
