@@ -6,6 +6,7 @@ source "$(dirname "$0")/lib.sh"
 set -m # Or a job in the background would ignore SIGINT.
 run=("$KVERDICT" run "$root/tests/brief.yaml" --mode virtual --fresh --jobs 1)
 for signal in INT KILL; do
+  : >out # Or the last run's lines could be read before this one has opened it.
   "${run[@]}" --out $signal >out 2>&1 &
   pid=$!
   within 900 grep -q '^boot 1 of' out

@@ -147,7 +147,7 @@ class SpanMeter {
         const Idleness part = IdlenessBetween(samples_[i - 1], samples_[i], cpu.cpu);
         sum = {sum.idle + part.idle, sum.total + part.total};
       }
-      Put(fmt::format("system.cpu.{}.idle", cpu.cpu), sum.idle / sum.total, kNoTime);
+      Put(fmt::format("system.cpu.{}.idle", cpu.cpu), std::min(sum.idle / sum.total, 1.0), kNoTime);
     }
   }
 
