@@ -71,12 +71,11 @@ Auditor::Auditor(const Trial& trial, CgroupVersion version, std::optional<Audit>
 }
 
 void Auditor::Begin() {
-  if (audit_) {
-    WriteText(kAuditFile, "begin");
-    // Most warnings print once in a boot, and one trial's must not hide another's.
-    WriteText("/sys/kernel/debug/clear_warn_once", "1");
-    if (follows_cpusets_) AddCpuset("", version_, first_);
-  }
+  if (!audit_) return;
+  WriteText(kAuditFile, "begin");
+  // Most warnings print once in a boot, and one trial's must not hide another's.
+  WriteText("/sys/kernel/debug/clear_warn_once", "1");
+  if (follows_cpusets_) AddCpuset("", version_, first_);
   if (const auto& stalls = trial_.stalls) {
     std::string order = std::to_string(std::uint32_t(trial_.seed)) + ' ' +
                         std::to_string(stalls->one_in) + ' ' +

@@ -157,7 +157,9 @@ class CellReader {
   // Returns a measure of the work that it took.
   std::int64_t Read() {
     Value body(test_.body, WithParameters(test_.body, axes_));
-    ReadArms(Fields(body, "a test", TestKeys()));
+    const Fields keys(body, "a test", TestKeys());
+    if (keys["audit"]) cell_.audit = keys.Flag("audit");
+    ReadArms(keys);
     const Fields test(body.In(WithMachine(body.scope(), cell_.arms[0].machine)), "a test",
                       TestKeys());
     cell_.title = OneLine(test.Text("title"));
@@ -166,7 +168,6 @@ class CellReader {
     cell_.adds = OneLine(test.Text("adds"));
     cell_.seed = FixedSeed(test.whole());
     cell_.isolated = test.Flag("isolate");
-    if (test["audit"]) cell_.audit = test.Flag("audit");
     if (const auto tags = test["tags"]) cell_.tags = tags->Texts();
     if (const auto covers = test["covers"]) cell_.covers = covers->Texts();
     if (const auto events = test["events"]) cell_.events = events->Texts();
@@ -218,9 +219,9 @@ class CellReader {
                                                  settings_.workloads, settings_.flavours});
     ScenarioDraft draft = ReadScenario(*arm.script, arm.machine, 0, ReadFor::kChecking);
     body.Use(draft.values_read);
-    if (draft.scenario.trial.stalls && !kernels_.at(arm.kernel).audited) {
+    if (draft.scenario.trial.stalls && !kernels_.at(arm.kernel).audited && cell_.audit != true) {
       body.Fail(fmt::format("'stalls' needs the auditor, which the kernel '{}' lacks", arm.kernel),
-                "give that kernel 'auditor: true'");
+                "give that kernel 'auditor: true', or the test 'audit: true'");
     }
     arm.estimate = draft.scenario.estimate;
     for (const auto* part : {&draft.scenario.payload.programs, &draft.scenario.payload.files}) {

@@ -63,6 +63,12 @@ TEST_F(MatrixTest, ArmsDrawAlikeAndSeedsDoNot) {
             Instantiate(cell.arms[0], 2).trial.jobs[0].start);
 }
 
+TEST_F(MatrixTest, StallsNeedAnAuditedRun) {
+  const std::string test = "tests: {t: {stalls: {one_in: 9, for: 1ms}, measure: system.idle}}\n";
+  EXPECT_THAT(Complaint(test), ::testing::HasSubstr("'stalls' needs the auditor"));
+  EXPECT_TRUE(Instantiate(Load("audit: true\n" + test).cells[0].arms[0], 1).trial.stalls);
+}
+
 TEST_F(MatrixTest, ErrorsNameThePlaceAndTheNearestName) {
   EXPECT_EQ(Complaint(Edited("quota_ratio", "quota_ration")),
             "m.yaml:14:9: unknown metric 'before.limited.quota_ration'\n"

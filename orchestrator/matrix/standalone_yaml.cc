@@ -108,6 +108,7 @@ class ScenarioWriter {
                                 .AddAny("in", stalls->functions)
                                 .Add("one_in", std::to_string(stalls->one_in))
                                 .Add("for", DurationText(stalls->duration)));
+      test.AddFlag("audit", true);  // Its kernel may lack the auditor.
     }
     if (const auto& cost = scenario_.cost) {
       test.Add("cost", MapBuilder()
