@@ -3,21 +3,20 @@
  * The auditor: counts again what the scheduler keeps count of. This file says when; those that it
  * includes have the rules. See docs/auditor.md.
  */
+#include <linux/cpuidle.h>
 #include <linux/cpuset.h>
 #include <linux/delay.h>
 #include <linux/hash.h>
+#include <linux/kthread.h>
+#include <linux/moduleparam.h>
 #include <linux/proc_fs.h>
-#include <linux/sched/cputime.h>
+#include <linux/sched/idle.h>
+#include <linux/tick.h>
 #include <linux/version.h>
 #include <trace/events/sched.h>
 #include <trace/events/timer.h>
 
-#include "../sched.h"
-#include "../pelt.h"
-#if defined(CONFIG_CPUSETS) && __has_include("../../cgroup/cpuset-internal.h")
-#include "../../cgroup/cpuset-internal.h"
-#endif
-
+#include "internals.h"
 #include "members.h"
 #include "versions.h"
 #include "rule.h"
@@ -32,6 +31,7 @@
 #include "pressure.c"
 #include "domains.c"
 #include "promises.c"
+#include "polling_idle.c"
 
 static void walk_cpu(struct view view)
 {

@@ -46,17 +46,72 @@ RULE(domain_hierarchy, SYSTEM,
 	}
 }
 
+RULE(cache_domain, SYSTEM,
+     "The domain in which a CPU's wake-ups search is one of its present domains.")
+{
+	struct sched_domain *cache, *domain;
+	int cpu;
+
+	for_each_cpu(cpu, cpu_active_mask) {
+		view->rq = cpu_rq(cpu);
+		cache = rcu_dereference_raw(per_cpu(sd_llc, cpu));
+		for_each_domain(cpu, domain)
+			if (domain == cache)
+				break;
+		expect_within(view, "whether sd_llc is among its domains", domain == cache, 1, 1);
+		if (domain)
+			EXPECT(per_cpu(sd_llc_size, cpu), domain->span_weight);
+	}
+}
+
+#ifdef CONFIG_SCHEDSTATS
+RULE(balance_counts, SYSTEM, "A domain counts no more pulls of cache-hot tasks than pulls.")
+{
+	struct sched_domain *domain;
+	int cpu;
+
+	for_each_cpu(cpu, cpu_active_mask) {
+		view->rq = cpu_rq(cpu);
+		for_each_domain(cpu, domain)
+			for (int idle = 0; idle < CPU_MAX_IDLE_TYPES; idle++)
+				EXPECT_WITHIN(domain->lb_hot_gained[idle], 0,
+					      domain->lb_gained[idle]);
+	}
+}
+#endif
+
 #ifdef CONFIG_CPUSETS
+#define for_each_cpuset_css(css)                                                                   \
+	css_for_each_descendant_pre(css, task_css_check(&init_task, cpuset_cgrp_id, true))
+
+RULE(cpuset_move_is_over, SYSTEM,
+     "Once a move has been made or refused, no cpuset keeps a place or bandwidth for it.")
+{
+	struct cgroup_subsys_state *css;
+
+	for_each_cpuset_css(css)
+	{
+		struct cpuset *cpuset = container_of(css, struct cpuset, css);
+
+#if HAS_cpuset__attach_in_progress
+		EXPECT(cpuset->attach_in_progress, 0);
+#endif
+		EXPECT(cpuset->nr_migrate_dl_tasks, 0);
+		EXPECT(cpuset->sum_migrate_dl_bw, 0);
+	}
+}
+
 RULE(cpuset_deadline_count, SYSTEM,
      "A cpuset counts its deadline tasks, whose bandwidth a rebuild needs.")
 {
-	struct cgroup_subsys_state *css, *root = task_css_check(&init_task, cpuset_cgrp_id, true);
+	struct cgroup_subsys_state *css;
 	struct task_struct *process, *p;
 	int tasks;
 
 	if (any_task_unlisted())
 		return;
-	css_for_each_descendant_pre(css, root) {
+	for_each_cpuset_css(css)
+	{
 		struct cpuset *cpuset = container_of(css, struct cpuset, css);
 
 		tasks = 0;

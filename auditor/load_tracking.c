@@ -67,6 +67,14 @@ RULE(pelt_load_decays, QUEUE, "A queue with members or with load is on the list 
 			      queue->avg.load_avg, 0, 0);
 }
 
+RULE(pelt_group_forgets_idle_queue, QUEUE,
+     "A queue whose load no longer decays has taken all of it back from its group.")
+{
+	if (!view->queue->on_list && !is_frozen_queue(view->queue) && view->group->css.cgroup &&
+	    !css_is_dying(&view->group->css))
+		EXPECT(view->queue->tg_load_avg_contrib, 0);
+}
+
 RULE(pelt_children_first, CPU, "In the list of queues to decay, a queue comes before its parent.")
 {
 	struct rq *rq = view->rq;

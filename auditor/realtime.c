@@ -69,6 +69,9 @@ RULE(inherited_priority, TASK,
 	/* A waiter's new nice value is not passed on. */
 	if (!donor || min(p->prio, donor->prio) < MAX_RT_PRIO)
 		EXPECT(p->prio, donor ? min(p->normal_prio, donor->prio) : p->normal_prio);
+	if (!donor || donor->prio >= 0)
+		expect_within(view, "whether it has another task's deadline parameters",
+			      p->dl.pi_se != &p->dl, 0, 0);
 	EXPECT(p->sched_class == &dl_sched_class, p->prio < 0);
 	EXPECT(p->sched_class == &rt_sched_class, p->prio >= 0 && p->prio < MAX_RT_PRIO);
 }

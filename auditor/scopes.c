@@ -16,6 +16,19 @@ static void add_member(struct view *view, struct sched_entity *se)
 	view->nr_members++;
 }
 
+/* A group that has been released leaves the tree of groups before its delayed entity goes. */
+static void add_released_groups(struct view *view)
+{
+	struct sched_entity *se;
+	struct rb_node *node;
+
+	for_each_node_of(node, &view->queue->tasks_timeline) {
+		se = rb_entry(node, struct sched_entity, run_node);
+		if (se->my_q && is_delayed(se) && se->my_q->tg->siblings.prev == LIST_POISON2)
+			add_member(view, se);
+	}
+}
+
 /* From rq->cfs_tasks and the tree of groups, which are kept apart from the queues' own counts. */
 static bool find_members(struct view *view, struct task_group *group)
 {
@@ -33,6 +46,8 @@ static bool find_members(struct view *view, struct task_group *group)
 	list_for_each_entry_rcu(child, &group->children, siblings)
 		if (entity_of(child, cpu)->on_rq)
 			add_member(view, entity_of(child, cpu));
+	if (view->nr_members < nr_queued(view->queue))
+		add_released_groups(view);
 	return view->nr_members <= MOST_MEMBERS;
 }
 

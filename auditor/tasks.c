@@ -66,6 +66,35 @@ RULE(task_is_within_its_mask, TASK, "A runnable task is on an online CPU that it
 	EXPECT(cpu_online(task_cpu(p)), true);
 }
 
+/* Like a workqueue's threads, it is bound to its CPUs without being a per-CPU thread. */
+static struct task_struct *bound_thread;
+
+static int sleep_for_ever(void *unused)
+{
+	while (schedule_timeout_idle(MAX_SCHEDULE_TIMEOUT))
+		continue;
+	return 0;
+}
+
+SETUP(bound_thread)
+{
+	struct task_struct *thread = kthread_create(sleep_for_ever, NULL, "kverdict-bound");
+
+	if (IS_ERR(thread))
+		return PTR_ERR(thread);
+	kthread_bind(thread, 0);
+	wake_up_process(thread);
+	bound_thread = thread;
+	return 0;
+}
+
+RULE(bound_thread_stays, TASK, "Cpusets leave alone the mask of a kernel thread that is bound.")
+{
+	if (view->task == bound_thread)
+		expect_within(view, "whether its mask is CPU 0 alone",
+			      cpumask_equal(&view->task->cpus_mask, cpumask_of(0)), 1, 1);
+}
+
 RULE(load_average_counts, SYSTEM,
      "The CPUs' counts of tasks that wait for I/O or uninterruptibly are right.")
 {

@@ -155,6 +155,35 @@ RULE(lag_is_bounded, TIMELINE, "No entity is owed, or owes, more CPU time than 2
 	}
 }
 
+#if HAS_cfs_rq__zero_vruntime
+/* Where the origin last stood, and the running entity at that time. */
+struct origin {
+	struct sched_entity *running;
+	u64 place, runtime, deadline;
+};
+
+static DEFINE_PER_CPU(struct origin, last_origin);
+
+RULE(zero_vruntime_keeps_up, TIMELINE,
+     "The origin of the weighted sums moves on as an entity runs, so that they cannot overflow.")
+{
+	struct origin *last = per_cpu_ptr(&last_origin, cpu_of(view->rq));
+	struct sched_entity *se = view->queue->curr;
+
+	if (view->queue != &view->rq->cfs || !se)
+		return;
+	if (last->running != se || last->place != zero_vruntime(view->queue))
+		*last = (struct origin){se, zero_vruntime(view->queue), se->sum_exec_runtime,
+					timeline_key(se)};
+	/* It moves with each new deadline, and one that SCHED_IDLE left can be far off. */
+	if (timeline_key(se) == last->deadline)
+		return;
+	look_at(view, se);
+	expect_within(view, "the CPU time in ns since zero_vruntime moved",
+		      se->sum_exec_runtime - last->runtime, S64_MIN, 25 * longest_turn(view));
+}
+#endif
+
 RULE(deadline_is_near, TIMELINE, "A task's deadline is at most a few slices from its vruntime.")
 {
 	s64 most = 4 * longest_turn(view);

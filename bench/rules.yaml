@@ -14,7 +14,7 @@ jobs:
   limited: {run: "taskmix --do run=1ms..4ms,sleep=100us..1ms", background: true, count: 2, cpus: 1, cgroup: outer/inner}
   mixed: {run: "taskmix --do run=100us..4ms,sleep=100us..3ms", background: true, count: 3, cpus: 1, cgroup: free/below, nice: 1, util_min: 100}
   confined: {run: cpuburner --run 100us --every 20ms, background: true, cgroup: fenced}
-  hog: {run: cpuburner, background: true, cpus: 2, start: manual}
+  hog: {run: cpuburner -t 2, background: true, cpus: 2, start: manual}
   realtime: {run: cpuburner, background: true, cpus: 2, policy: fifo, start: manual}
   pushed: {run: cpuburner --run 3ms --every 7ms, background: true, count: 3, cpus: 2-3, policy: fifo, start: manual}
   deadline: {run: cpuburner, background: true, policy: deadline, runtime: 2ms, period: 50ms, start: manual}
@@ -25,7 +25,7 @@ steps:
   - {write: /sys/module/core/parameters/slip, value: "${rule}"}
   - set: {outer: {quota: 4ms}, fenced: {cpus: 3}}
   - {tune: mixed.0, nice: 3}
-  - {move: mixed.1, to: free}
+  - {move: mixed.1, to: fenced}
   - {tune: mixed.2, cpus: 3}
   - start: [pushed, deadline, holder, waiter]
   - sleep: 60ms
@@ -33,17 +33,19 @@ steps:
   - set: {spare: {cpuset.cpus.exclusive: 2}}
   - {set: {free: {cpuset.cpus.exclusive: 2}}, may_fail: true}
   - set: {spare: {cpuset.cpus.partition: isolated}}
-  - offline: 3
+  - {offline: 3, may_fail: true}
   - online: 3
   - set: {spare: {cpuset.cpus.partition: member}, spare/part: {cpuset.cpus.partition: root}}
   - start: hog
-  - sleep: 20ms
+  - sleep: 100ms
   - start: realtime
   # Only the rules about what goes on for long need time.
-  - {write: /sys/kernel/debug/sched/fair_server/cpu2/runtime, value: 5000000, may_fail: true}
-  - {write: /sys/kernel/debug/sched/fair_server/cpu2/period, value: 100000000, may_fail: true}
-  - sleep: 350ms
+  - {write: /sys/kernel/debug/sched/fair_server/cpu2/period, value: 150000000, may_fail: true}
+  - sleep: 600ms
   - stop: realtime
+  - sleep: 250ms
   - {tune: hog, cpus: 1}
-  - {tune: hog, cpus: 0-3}
-  - sleep: 100ms
+  - {tune: hog, cpus: "1,3"}
+  - {stop: [mixed, confined]}
+  - sleep: 1s
+accept: [kernel.splats == 0]
