@@ -113,7 +113,7 @@ class Explorer {
       InParallel(batches.size(), threads_, [&](std::size_t i) { FindLeads(batches[i]); });
       for (const Batch& batch : batches)
         std::ranges::for_each(batch.leads, std::bind_front(&Explorer::Queue, this));
-      Tell(0);
+      Tell({});
       if (compared_) FollowUp();
     }
     // By now there is a choice among the scenarios that show each fault.
@@ -196,7 +196,7 @@ class Explorer {
       if (!batch.outcomes[i].faults.empty()) faulty.push_back(batch.sketches[i]);
     }
     batch.on_base = runner_.Run(kExploredBase, faulty);
-    Tell(int(batch.outcomes.size()));
+    Tell(batch.outcomes);
   }
 
   void Learn(const Batch& batch) {
@@ -335,11 +335,14 @@ class Explorer {
     settings_.listener(StepBegun{text});
   }
 
-  void Tell(int more_scenarios) {
+  // As each boot ends, and so before its generation is learnt from.
+  void Tell(const std::vector<ScenarioOutcome>& more) {
     const std::lock_guard lock(telling_);
-    ran_ += more_scenarios;
-    settings_.listener(ExploringProgress{ran_, request_.scenarios, explored_.exploration.blocks,
-                                         int(cases_.size())});
+    ran_ += int(more.size());
+    for (const ScenarioOutcome& outcome : more)
+      blocks_run_.insert(outcome.blocks.begin(), outcome.blocks.end());
+    settings_.listener(
+        ExploringProgress{ran_, request_.scenarios, int(blocks_run_.size()), int(cases_.size())});
   }
 
   const Plan& plan_;
@@ -361,6 +364,7 @@ class Explorer {
 
   std::mutex telling_;
   int ran_ = 0;
+  std::set<Block> blocks_run_;
 };
 
 }  // namespace

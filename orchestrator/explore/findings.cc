@@ -94,21 +94,22 @@ std::vector<Lead> SteadyLeads(std::vector<Lead> leads, ScenarioRunner& runner) {
 
 void TryOnBothKernels(Lead& lead, ScenarioRunner& runner) {
   Discovery& discovery = lead.discovery;
-  const auto fill = [&](Occurrences& seen, int boots, const std::string& kernel) {
-    while (std::ssize(seen) < boots) {
-      seen.emplace_back(FirstToShow(discovery.fault, kernel,
-                                    AtFreshSeeds(lead.sketch, std::to_string(seen.size())), runner)
-                            .has_value());
-    }
+  // One boot, also if another fault ends it before its last seed.
+  const auto add_boot = [&](Occurrences& seen, const std::string& kernel) {
+    const auto outcomes =
+        runner.RunInOneBoot(kernel, AtFreshSeeds(lead.sketch, std::to_string(seen.size())));
+    seen.emplace_back(std::ranges::any_of(
+        outcomes, [&](auto& outcome) { return outcome.Find(discovery.fault) != nullptr; }));
   };
   discovery.with = {true};
   discovery.without = {};
+  // By turns, since the next boot of either may settle the matter.
   for (RateTest test; (test = WeighDiscovery(discovery)).outcome == RateTest::Outcome::kWanting;) {
-    // The base first: it most often settles the matter.
-    if (std::ssize(discovery.without) < test.base_trials) {
-      fill(discovery.without, int(discovery.without.size()) + 1, kExploredBase);
+    const auto with = std::ssize(discovery.with), without = std::ssize(discovery.without);
+    if (without < test.base_trials && (without < with || with >= test.subject_trials)) {
+      add_boot(discovery.without, kExploredBase);
     } else {
-      fill(discovery.with, test.subject_trials, kExploredSubject);
+      add_boot(discovery.with, kExploredSubject);
     }
   }
 }

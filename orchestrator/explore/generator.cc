@@ -44,10 +44,21 @@ std::vector<std::string> DrawCgroups(Dice& dice) {
   return cgroups;
 }
 
+// Functions in which a run queue's lock is let go, or a task is chosen before it is locked.
+const char* DrawRaceWindow(Dice& dice) {
+  return dice.Among({"sched_balance_newidle, sched_balance_rq",
+                     "find_lock_lowest_rq, find_lock_later_rq, double_rq_lock",
+                     "try_to_wake_up, sched_ttwu_pending",
+                     "__sched_setaffinity, migration_cpu_stop, move_queued_task",
+                     "task_rq_lock, __task_rq_lock"});
+}
+
 std::string DrawStalls(const Guidance& guidance, Dice& dice) {
   const bool aimed = !guidance.aimed_functions.empty() && dice.Percent(70);
   const std::vector<std::string>& pool = aimed ? guidance.aimed_functions : guidance.functions;
   const char* length = dice.Among({"30us", "200us", "1ms"});
+  if (dice.Percent(25))
+    return fmt::format("in: [{}], one_in: 8, for: {}", DrawRaceWindow(dice), length);
   if (pool.empty() || (!aimed && dice.Percent(40)))
     return fmt::format("one_in: {}, for: {}", dice.Among({300, 3000}), length);
   std::set<std::string> functions;
@@ -80,7 +91,8 @@ std::vector<SketchStep> DrawSteps(const Areas& areas, const Sketch& sketch,
 
 SketchGuest DrawGuest(Dice& dice) {
   const int draw = dice.Below(100);
-  if (draw < 40) return {4};
+  if (draw < 35) return {4};
+  if (draw < 40) return {4, "", "kverdict.polling_idle=1"};
   if (draw < 55) return {3};
   if (draw < 63) return {2};
   if (draw < 73) return {4, "", "preempt=full"};

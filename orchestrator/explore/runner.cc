@@ -73,8 +73,11 @@ std::vector<Interpreted> ScenarioRunner::Boot(const BootPlan& plan) {
       lookup.decode = std::identity();
       std::vector<Interpreted> trials = Interpret(plan, scenarios, boots_.OutputOf(boot), lookup);
       for (const Interpreted& one : trials) {
-        if (!one.trial.metrics.contains("kernel.splats"))
-          throw HostError(FaultOfKind(one.trial, {Fault::Kind::kHost})->title);
+        // A scenario that was not read must not count as one that showed nothing.
+        const Fault* trouble = FaultOfKind(one.trial, {Fault::Kind::kHost});
+        const auto splats = one.trial.metrics.find("kernel.splats");
+        if (trouble != nullptr && (splats == one.trial.metrics.end() || splats->second == 0))
+          throw HostError(trouble->title);
       }
       return trials;
     } catch (const HostError&) {

@@ -228,6 +228,13 @@ TEST(Discovery, WhatTheBaseShowedInAnotherScenarioCanStillBeTheSeries) {
   EXPECT_EQ(WeighDiscovery(discovery).outcome, RateTest::Outcome::kNotHigher);
 }
 
+TEST(Discovery, NoMoreBootsAreWantedOnceTheSeriesCannotBeBlamed) {
+  using enum RateTest::Outcome;
+  EXPECT_EQ(WeighDiscovery({.with = {true}, .without = {true}}).outcome, kNotHigher);
+  EXPECT_EQ(WeighDiscovery({.on_base = true, .with = {true, false}}).outcome, kNotHigher);
+  EXPECT_EQ(WeighDiscovery({.with = {true, false}, .without = {false}}).outcome, kWanting);
+}
+
 TEST_F(ReviewTest, AChangedPromiseIsCalledSo) {
   results.plan.excuses = {{Excuse::Kind::kChangedPromise, "t", kSubject, "why"}};
   EXPECT_EQ(Reviewed(kLimits[1], Values(1, 20)), kChangedOnPurpose);

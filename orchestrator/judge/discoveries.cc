@@ -71,13 +71,11 @@ RateTest WeighDiscovery(const Discovery& discovery) {
   using enum RateTest::Outcome;
   if (discovery.with.empty()) return {discovery.on_base ? kNotHigher : kWanting, {}, {}, 4, 5};
   RateTest test = CompareRates(discovery.with, discovery.without);
+  if (test.outcome == kHigher) return test;
   // What the base does in another scenario is the series' only if the first boots leave no doubt.
-  const bool first_boots_ran =
-      discovery.without.size() >= 5 && (discovery.with.size() >= 4 || test.base.hits > 0);
-  if (test.outcome == kHigher || !first_boots_ran) return test;
-  if (discovery.on_base || test.base.hits > 0) {
+  if (test.base.hits > 0 || (discovery.on_base && test.subject.hits < test.subject.trials)) {
     test.outcome = kNotHigher;
-  } else if (IsLoneRule(discovery)) {
+  } else if (discovery.without.size() >= 5 && IsLoneRule(discovery)) {
     test.outcome = kUnclear;
   }
   return test;
