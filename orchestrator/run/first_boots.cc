@@ -11,8 +11,10 @@ namespace {
 int UrgencyOf(const BootPlan& boot, bool checks_early) {
   int urgency = 0;
   for (const WantedTrial& trial : boot.trials) urgency = std::max(urgency, trial.cell->urgency);
-  // A check takes one trial, and finds faults that no test looks for.
-  return checks_early && boot.lead().purpose == Purpose::kCheck ? std::max(urgency, 1) : urgency;
+  // A check takes one trial, and finds faults that no test looks for, so the checks come right
+  // after the most urgent cells.
+  const bool check = checks_early && boot.lead().purpose == Purpose::kCheck;
+  return check ? std::max(2 * urgency, 3) : 2 * urgency;
 }
 
 }  // namespace
