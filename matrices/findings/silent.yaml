@@ -1,0 +1,124 @@
+# Faults of stock Linux that print nothing, or only later. The auditor found them, and these tests show
+# them without it. docs/findings.md says which kernels fail each; choose one with --source.
+title: silent findings
+source: linux-source-6.12
+guest: {resolution: coarse}
+anchors:
+  alone: &alone {isolate: true, trials: 1, needs: {mode: virtual}}
+  hog: &hog {run: cpuburner, background: true, cpus: 1}
+  sleeper: &sleeper {run: cpuburner --run 10us --every 10ms, background: true}
+
+tests:
+  load-grows-with-policy-changes:
+    <<: *alone
+    title: a task's load is at most its weight, whatever policies it has been through
+    jobs: {work: {<<: *hog, run: "taskmix --do policy=fifo,policy=idle,policy=other,run=100us"}}
+    steps:
+      - repeat: 10
+        steps: [{sleep: 10ms}, {read: "/proc/{pid}/sched", job: work, pattern: '^se.avg.load_avg +: +(\d+)', as: load}]
+    accept: [always load < 1100]
+
+  yield-after-idle-starves:
+    <<: *alone
+    title: a task that has left SCHED_IDLE forfeits no more than a slice when it yields
+    jobs:
+      busy: {<<: *hog, start: 30ms}
+      polite: {<<: *hog, run: "taskmix --first policy=idle,sleep=1ms,policy=other,run=40ms --do run=100us,yield"}
+    steps: [{sleep: 100ms}, {window: after, for: 200ms}]
+    accept:
+      - {check: always after.polite.cpu_time > 2ms, why: 100 us for each slice of its rival would be 6 ms}
+
+  throttled-deadline-task-leaves-pressure:
+    <<: *alone
+    title: PSI follows a throttled deadline task whose CPU goes offline
+    trials: 3   # It may have left that CPU before it is throttled.
+    jobs: {work: *hog}
+    steps:
+      - sleep: 30ms
+      - {tune: work, cpus: 0-3}
+      - {tune: work, policy: deadline, runtime: 1ms, period: 500ms}
+      - sleep: 10ms
+      - offline: 1-3
+      - sleep: 600ms
+    accept: [kernel.splats == 0]
+
+  refused-offline-breaks-affinity:
+    <<: *alone
+    title: a task stays on its CPU if that may not go offline
+    guest: {vcpus: 2}
+    jobs: {pinned: *hog, work: {<<: *sleeper, count: 2, policy: deadline, runtime: 14ms, period: 20ms}}
+    steps:
+      - sleep: 50ms
+      - {offline: 1, errno: EBUSY}
+      - {read: "/proc/{pid}/status", job: pinned, key: "Cpus_allowed_list:", expect: 1}
+
+  sibling-invalidates-partition:
+    <<: *alone
+    title: a partition that a sibling makes invalid has its parent's CPUs, like any member
+    cgroups: {a: {cpuset.cpus.exclusive: 2-3}, b: {cpus: 0}}
+    steps:
+      - {write: a/cpuset.cpus.partition, value: root}
+      - {write: b/cpuset.cpus, value: 2}
+      - {read: /sys/fs/cgroup/cpuset.cpus.effective, pattern: '^0-(\d)', as: last-of-root}
+      - {read: a/cpuset.cpus.effective, pattern: '^(\d)', as: first-of-a}
+    accept:
+      - {check: always last-of-root + first-of-a == 3, why: "valid, it is 1 + 2; invalid, 3 + 0"}
+
+  partition-is-valid-without-cpus:
+    <<: *alone
+    title: an invalid partition does not become valid below a parent that has none of its CPUs
+    cgroups: {a: {cpuset.cpus.exclusive: 3}, a/b: {cpus: 1-2}}
+    steps:
+      - {write: a/b/cpuset.cpus.partition, value: root}
+      - {write: a/cpuset.cpus.partition, value: root}
+      - {read: a/b/cpuset.cpus.partition, matches: ^root invalid}
+
+  remote-partition-of-offline-cpus:
+    <<: *alone
+    title: a remote partition that would leave its task with no CPU is invalid
+    cgroups: {a: {cpuset.cpus.exclusive: 3}, a/b: {cpuset.cpus.exclusive: 3}}
+    jobs: {work: {<<: *sleeper, cgroup: a/b}}
+    steps:
+      - offline: 3
+      - {write: a/b/cpuset.cpus.partition, value: root}
+      - {read: a/b/cpuset.cpus.effective, matches: '\d'}
+
+  remote-partition-balances-isolcpus:
+    <<: *alone
+    title: a CPU of isolcpus can only be in an isolated partition
+    guest: {cmdline: isolcpus=3}
+    cgroups: {a: {cpuset.cpus.exclusive: 3}, a/b: {cpuset.cpus.exclusive: 3}}
+    steps:
+      - {write: a/b/cpuset.cpus.partition, value: root}
+      - {read: a/b/cpuset.cpus.partition, matches: ^root invalid}
+
+  hotplug-empties-a-partition:
+    <<: *alone
+    title: a task below a partition that loses its last CPU is given others
+    cgroups: {a: {cpuset.cpus.exclusive: 3}, a/b: {}}   # It has no cpuset of its own.
+    jobs: {work: {<<: *sleeper, cgroup: a/b}}
+    steps:
+      - {write: a/cpuset.cpus.partition, value: isolated}
+      - {offline: 3, may_fail: true}
+      - {read: a/cpuset.cpus.effective, matches: '\d'}
+
+  server-loses-its-reschedule:
+    <<: *alone
+    title: a real-time task gets its CPU back when the fair server's runtime is spent
+    trials: 3
+    sample: 0
+    guest: {vcpus: 2, agent_cpu: 0}
+    jobs:
+      fair: {<<: *hog, slice: 100us}
+      napper: {<<: *hog, nice: 3, run: "taskmix --do run=300us..900us,sleep=17ms..19ms"}
+      ballast: {run: cpuburner --run 10us --every 10s, background: true, policy: deadline, runtime: 2ms, period: 20ms}
+      realtime: {run: cpuburner --time 30s, cpus: 1, policy: fifo, start: 100ms}
+    steps:   # The period drifts against the tick.
+      - sleep: 30ms
+      - {write: &runtime /sys/kernel/debug/sched/fair_server/cpu1/runtime, value: 3000000}
+      - {write: &period /sys/kernel/debug/sched/fair_server/cpu1/period, value: 20000700}
+      - wait: realtime
+      - {write: *period, value: 1000000000}
+      - {write: *runtime, value: 50000000}
+    accept:
+      - {check: always realtime.max_gap < 10ms, why: the server's runtime at the end of one period and the start of the next}
