@@ -35,3 +35,4 @@ include:
   - regression/deadline.yaml
   - regression/cpusets.yaml
   - regression/features.yaml
+  - regression/races.yaml

@@ -116,6 +116,63 @@ tests:
       - {read: b/cpuset.cpus.partition, expect: root}
       - {read: *root, expect: 0-1}
 
+  nested-partitions-follow-hotplug:
+    <<: *partitions
+    title: partitions within a partition are resized while some of their CPUs are offline
+    promise: cgroup-v2.rst, cpuset.cpus.exclusive.effective does not depend on which CPUs are online
+    tags: [cpusets]
+    guest: {vcpus: 6}
+    cgroups: {a: {cpus: 1-5}, a/b: {cpus: 3-5}, a/rest: {}, a/rest/leaf: {cpus: 0-5}}
+    jobs: {inner: {<<: *napper, cgroup: a/b}, beside: {<<: *napper, cgroup: a/rest/leaf}, outside: *napper}
+    steps:
+      - sleep: 30ms
+      - {write: a/cpuset.cpus.partition, value: root}
+      - {write: a/b/cpuset.cpus.partition, value: isolated}
+      - offline: [2, 5]
+      - {write: a/b/cpuset.cpus, value: 3-4}
+      - {read: a/cpuset.cpus.effective, expect: 1}
+      - {write: a/cpuset.cpus, value: 1-4}
+      - {read: *root, expect: 0}
+      - online: [2, 5]
+      - {read: *root, expect: "0,5"}
+      - {read: a/rest/leaf/cpuset.cpus.effective, expect: 1-2}
+      - {write: a/b/cpuset.cpus, value: 2-4}
+      - {write: a/b/cpuset.cpus.partition, value: member}
+      - {read: a/rest/leaf/cpuset.cpus.effective, expect: 1-4}
+
+  partitions-leave-isolcpus-alone:
+    <<: *partitions
+    title: a CPU that was isolated at boot joins no domain when partitions come and go
+    promise: kernel-parameters.txt, isolcpus
+    tags: [cpusets]
+    guest: {cmdline: isolcpus=3}
+    cgroups: {a: {cpus: 2}}
+    jobs: {work: {run: cpuburner -t 4, background: true, cpus: 0-1}}
+    steps:
+      - sleep: 30ms
+      - {write: a/cpuset.cpus.partition, value: root}
+      - {tune: work, cpus: "0,1,3"}
+      - {window: beside, for: 300ms}
+      - {write: a/cpuset.cpus.partition, value: isolated}
+      - {write: a/cpuset.cpus.partition, value: member}
+    accept: [always beside.system.cpu.3.idle > 90%]
+
+  memory-nodes-follow-the-parent:
+    title: a cpuset and its tasks have the nodes that it asks for and its parent has
+    promise: cgroup-v2.rst, cpuset.mems.effective
+    tags: [cpusets]
+    needs: {files: [a/cpuset.mems]}
+    guest: {topology: {nodes: 2}}
+    cgroups: {a: {cpuset.mems: 0-1}, a/b: {}}
+    jobs: {work: {<<: *napper, cgroup: a/b}}
+    steps:
+      - sleep: 30ms
+      - each: {change: [{in: a, asks: 1, gets: 1}, {in: a/b, asks: 0, gets: 1}, {in: a, asks: 0-1, gets: 0}]}
+        steps:
+          - {write: "${change.in}/cpuset.mems", value: "${change.asks}"}
+          - {read: a/b/cpuset.mems.effective, expect: "${change.gets}"}
+          - {read: "/proc/{pid}/status", job: work, key: "Mems_allowed_list:", expect: "${change.gets}"}
+
   affinity-returns-with-the-cpus:
     title: a task's own mask is narrowed by its cpuset, and counts again when that widens
     promise: sched_setaffinity(2); cpuset(7), the two masks are intersected

@@ -62,10 +62,46 @@ tests:
       - {tune: [work.2, work.3, work.4], <<: *most}
       - *release
 
+  deadline-limit-with-cpus-offline:
+    title: the global limit can be written while CPUs are offline, and holds for those that are left
+    promise: sched-deadline.rst, system wide settings
+    tags: [deadline]
+    jobs: {work: {<<: *sleeper, count: 2, cpus: 0}}
+    steps:
+      - sleep: 50ms
+      - {tune: work, cpus: 0-3}
+      - offline: [1, 3]
+      - {write: /proc/sys/kernel/sched_rt_runtime_us, value: 550000}
+      - {tune: work.0, <<: *most}
+      - {tune: work.1, <<: *most, errno: EBUSY}
+      - *release
+      - online: [1, 3]
+
+  deadline-task-takes-its-bandwidth-along:
+    title: a deadline task enters a partition only if it fits, and a refusal reserves nothing
+    promise: sched-deadline.rst, bandwidth is managed for each root domain
+    tags: [deadline]
+    needs: {files: [apart/cpuset.cpus.partition]}
+    cgroups: {apart: {cpus: 3}}
+    jobs: {work: {<<: *sleeper, count: 3}}
+    steps:
+      - sleep: 50ms
+      - {write: apart/cpuset.cpus.partition, value: root}
+      - &wake {sleep: 30ms}   # A sleeper belongs to its old root domain until it wakes.
+      - {tune: [work.0, work.1], <<: *most}
+      - {move: work.0, to: apart}
+      - {move: work.1, to: apart, errno: EBUSY}
+      - {move: work.2, to: apart}
+      - *wake
+      - {tune: work.2, <<: *most, errno: EBUSY}
+      - *release
+
   deadline-tasks-spread-over-hotplug:
     title: deadline tasks that do not fit on one CPU each get their runtime, while CPUs go and return
     promise: sched-deadline.rst, global EDF; cpu_hotplug.rst
     tags: [deadline]
+    # Stock kernels now and then lose PSI's count of a throttled task here (docs/findings.md).
+    splats: {allow: ["psi: task underflow", rule psi-counts]}
     jobs: {work: {run: cpuburner, background: true, count: 2, policy: deadline, runtime: 6ms, period: 10ms}}
     steps:
       - sleep: 100ms..120ms

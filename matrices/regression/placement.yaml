@@ -25,6 +25,38 @@ tests:
       - check: min(spread.work.*.cpus) > 0.9
         why: two that still shared a CPU would have 0.5
 
+  polling-cpus-are-woken:
+    title: CPUs that have long been idle take work, also if they poll and get no interrupt
+    promise: sched-domains.rst; nohz_balancer_kick() in kernel/sched/fair.c
+    tags: [placement]
+    trials: 1
+    sample: 0
+    guest: {cmdline: kverdict.polling_idle=1, agent_cpu: 0}   # Only the audited kernel heeds it.
+    jobs: {work: {<<: *hog, count: 4, cpus: 1}}
+    steps: [{sleep: 50ms}, {tune: work, cpus: 0-3}, {sleep: 600ms}, {window: spread, for: 200ms}]
+    accept:
+      - {check: always min(spread.work.*.cpus) > 0.75, why: two that still shared a CPU would have 0.5}
+
+  tickless-cpus-share:
+    title: a tickless CPU takes its tick back to share itself, or to enforce a quota
+    promise: no_hz.rst; sched_can_stop_tick() in kernel/sched/core.c
+    tags: [placement]
+    needs: {files: [/sys/devices/system/cpu/nohz_full]}   # As with --config nohz-full.
+    trials: 1
+    sample: 0
+    guest: {cmdline: nohz_full=1-3, agent_cpu: 0}
+    cgroups: {pair: {}, limited: {quota: 10ms, period: 50ms}}
+    jobs:
+      first: {<<: *hog, cgroup: pair, cpus: 1}
+      second: {<<: *hog, cgroup: pair, cpus: 1, start: 100ms..150ms}
+      alone: {<<: *hog, cgroup: limited, cpus: 2}
+      spread: {<<: *hog, count: 2, cpus: 3}
+    steps: [{sleep: 200ms}, {tune: spread, cpus: "0,3"}, {sleep: 400ms}, {window: steady, for: 500ms}]
+    accept:
+      - always steady.second.cpus == 0.5 +- 10%
+      - {check: always steady.alone.cpu_time == 100ms +- 11ms, why: the window may cut one quota off}
+      - always min(steady.spread.*.cpus) > 0.75
+
   cores-before-threads:
     title: two hogs get a core each, and do not share one while the other is idle
     promise: sched-domains.rst; SD_SHARE_CPUCAPACITY, threads share a core's capacity

@@ -47,7 +47,7 @@ tests:
       - {window: half, for: 500ms}
       - *restore
     accept:
-      - {check: fifth.fair.cpu_time == 100ms +- 12ms, why: the window may cut one period's runtime off}
+      - {check: always fifth.fair.cpu_time == 100ms +- 12ms, why: the window may cut one period's runtime off}
       - always none.fair.cpu_time < 2ms
       - half.fair.cpu_time == 250ms +- 27ms
 
@@ -78,6 +78,23 @@ tests:
     steps: [*shorten, {sleep: 300ms..400ms}, {window: steady, for: 1s}, *restore]
     accept:
       - {check: steady.fair.cpu_time == 75ms +- 16ms, why: the window may cut one quota off}
+
+  server-returns-after-a-rest:
+    <<: *served
+    title: a server that has had nothing to do serves the next fair task
+    promise: deadline.c, the server stops when the CPU idles, and starts when a fair task is queued
+    trials: 1
+    jobs: {<<: *helpers, fair: {<<: *hog, start: manual}, realtime: {<<: *hog, policy: fifo, start: manual}}
+    steps:
+      - *shorten
+      - sleep: 300ms
+      - start: realtime
+      - start: fair
+      - sleep: 100ms
+      - {window: back, for: 500ms}
+      - *restore
+    accept:
+      - {check: always back.fair.cpu_time > 100ms - 12ms, why: the window may cut one period's runtime off}
 
   server-stays-out-of-the-way:
     <<: *served
@@ -111,6 +128,27 @@ tests:
       - *restore
     accept:
       - {check: back.fair.cpu_time == 100ms +- 12ms, why: the window may cut one period's runtime off}
+
+  server-is-unplugged-at-work:
+    <<: *served
+    title: a CPU can go offline while its server is serving, and is served again when it returns
+    promise: cpu_hotplug.rst; deadline.c
+    trials: 1
+    jobs:
+      <<: *helpers
+      fair: *hog
+      # Its pauses let the other CPUs' threads get on with the hotplug.
+      realtime: {<<: *hog, policy: fifo, start: 80ms, run: "taskmix --do run=20ms,sleep=1ms"}
+    steps:
+      - *shorten
+      - {write: *runtime, value: 35000000}
+      - repeat: 6
+        steps: [{sleep: 80ms..130ms}, {offline: 1}, {online: 1}, {tune: [fair, realtime], cpus: 1}]
+      - sleep: 100ms
+      - {window: back, for: 300ms}
+      - *restore
+    accept:
+      - {check: always back.fair.cpu_time > 5 * 35ms, why: the window may cut one period's runtime off}
 
   server-knobs-are-checked:
     <<: *served

@@ -107,3 +107,47 @@ tests:
       - {window: after, for: 300ms}
     accept:
       - always min(after.nappers.cpu_time, after.lone.cpu_time, after.busy.cpu_time) > 1ms
+
+  throttled-sleepers-can-be-changed:
+    title: tasks that fell asleep just before their group was throttled can be moved and changed
+    promise: sched(7); sched-bwc.rst; sched-eevdf.rst, deferred dequeue
+    tags: [slices]
+    trials: 1
+    cgroups: {left: {quota: 4ms, period: 12ms}, left/deep: {}, right: {}}
+    jobs:
+      nappers: {<<: *napper, cgroup: left/deep, run: "taskmix -t 4 --do run=300us..1500us,sleep=10ms..30ms"}
+      rival: {<<: *hog, cgroup: left/deep}
+    steps:
+      - sleep: 50ms
+      - repeat: 60
+        steps:
+          - sleep: 2ms..12ms
+          - random: {slice: [500us, 3ms]}
+            choose:
+              - steps: [{move: nappers, to: right}, {move: nappers, to: left/deep}]
+              - steps: [{tune: nappers, cpus: 2}, {tune: nappers, cpus: 1}]
+              - steps: [{tune: nappers, policy: fifo}, {tune: nappers, policy: other}]
+              - {tune: nappers, slice: "${slice}"}
+      - {window: after, for: 300ms}
+    accept:
+      - always min(after.nappers.cpu_time, after.rival.cpu_time) > 1ms
+
+  any-feature-is-safe:
+    title: tasks keep running with each scheduler feature switched the other way
+    promise: kernel/sched/features.h; a feature changes policy, and never loses a task
+    tags: [slices]
+    trials: 1
+    cgroups: {left: {quota: 8ms, period: 10ms}, left/deep: {}, right: {weight: 30}}
+    jobs:
+      deep: {<<: *napper, cgroup: left/deep, run: "taskmix -t 3 --do run=200us..2ms,wake=0,yield,wait=1,sleep=100us..2ms"}
+      other: {<<: *napper, cgroup: right, cpus: 1-2, run: "taskmix -t 3 --do run=200us..3ms,wake=1,sleep=100us..2ms"}
+      busy: *hog
+    steps:
+      - sleep: 30ms
+      - each: {feature: [NEXT_BUDDY, HRTICK, NO_DELAY_ZERO, NO_RUN_TO_PARITY, NO_TTWU_QUEUE, NO_PLACE_LAG, NO_DELAY_DEQUEUE]}
+        steps:   # Not every kernel has each.
+          - {write: /sys/kernel/debug/sched/features, value: "${feature}", may_fail: true}
+          - sleep: 60ms
+      - {window: after, for: 200ms}
+    accept:
+      - always min(after.deep.cpu_time, after.other.cpu_time, after.busy.cpu_time) > 1ms
