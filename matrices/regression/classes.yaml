@@ -120,6 +120,7 @@ tests:
     accept:
       - check: waker.wakeup.p95 < 500us
         why: to wait for the next tick would make it 950 us
+      - {check: always waker.missed < 2, why: a period that it misses has no wake-up to time}
 
   realtime-spreads:
     title: real-time tasks that are piled on one CPU move to free ones
@@ -278,3 +279,4 @@ tests:
     accept:
       - check: urgent.wakeup.p75 < 500us
         why: behind the other's 50 ms, half of its wake-ups would wait for 25 ms on average
+      - {check: urgent.missed < 2, why: a period that it misses has no wake-up to time}

@@ -54,6 +54,8 @@ tests:
     accept:
       - check: always max(polite.max_gap, busy.max_gap) < 80ms
         why: each yield may forfeit a slice, and three rivals take turns of up to 10 ms
+      - check: always polite.cpu_time > 250ms
+        why: a wait within a yield is no gap; an even share with the hog is 375 ms, and one with both 250
 
   sleepers-in-throttled-groups-wake:
     title: tasks that fall asleep as their group is throttled all wake again
