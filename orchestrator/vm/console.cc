@@ -200,6 +200,11 @@ std::string TitleOf(const Form& form, const SplatOrigin& origin) {
   return placed ? origin.name + " in " + origin.stack.front() : origin.name;
 }
 
+// The sanitizers print their reports between two of these.
+bool IsSanitizerBorder(const LogLine& line) {
+  return line.level && *line.level <= kErrorLevel && line.message == std::string(66, '=');
+}
+
 // One past the last line of the report that opens at `first`. `form` is null for a lone message.
 std::size_t EndOfReport(const std::vector<LogLine>& lines, std::size_t first, const Form* form) {
   static const RE2 kDie(kDieLine);
@@ -207,6 +212,7 @@ std::size_t EndOfReport(const std::vector<LogLine>& lines, std::size_t first, co
   if (kind == kPanic) return lines.size();
   if (kind == kRule) return first + 1;
   bool awaits_die = kind == kOops && !RE2::PartialMatch(lines[first].message, kDie);
+  const bool bordered = form != nullptr && first > 0 && IsSanitizerBorder(lines[first - 1]);
   bool traced = form == nullptr;
   std::size_t end = first + 1;
   for (; end < lines.size(); ++end) {
@@ -214,6 +220,7 @@ std::size_t EndOfReport(const std::vector<LogLine>& lines, std::size_t first, co
     const LogLine& previous = lines[end - 1];
     if (previous.message.starts_with("---[ end trace") || IsCut(line) || TrialOf(line)) break;
     if (line.from_program != lines[first].from_program) break;
+    if (bordered && IsSanitizerBorder(line)) return end + 1;
     if (line.seconds && previous.seconds && *line.seconds - *previous.seconds > kPauseSeconds)
       break;
     if (awaits_die && RE2::PartialMatch(line.message, kDie)) {
@@ -224,7 +231,7 @@ std::size_t EndOfReport(const std::vector<LogLine>& lines, std::size_t first, co
     // After the stack, an error is news of its own; only RCU goes on.
     const bool more_of_stall = kind == kLockup && line.message.starts_with("rcu: ");
     if (traced && line.level && *line.level <= kErrorLevel && !more_of_stall) break;
-    traced = traced || Trim(line.message) == "</TASK>";
+    traced = traced || (!bordered && Trim(line.message) == "</TASK>");
   }
   return end;
 }
@@ -312,6 +319,8 @@ std::vector<Sighting> Sight(const std::vector<LogLine>& lines, const SplatRules&
       trial = next;
       continue;
     }
+    if (IsSanitizerBorder(line) && at + 1 < lines.size() && FormOf(lines[at + 1]) != nullptr)
+      continue;
     const Form* form = FormOf(line);
     const bool error = line.level && *line.level <= kErrorLevel && !IsOurOwnDoing(line);
     if (form == nullptr && !error && !AnyMatches(deny, line.message)) continue;
