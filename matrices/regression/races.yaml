@@ -2,7 +2,7 @@
 # audited run hold that window open, and its rules are the main check.
 covers: [psi_, ttwu, try_to_wake_up, newidle, push_, pull_, find_lock_, pushable, setaffinity, __schedule]
 anchors:
-  race: &race {tags: [races], trials: 1, sample: 0, guest: {agent_cpu: 0}}
+  race: &race {tags: [races], audit: true, trials: 1, sample: 0, guest: {agent_cpu: 0}}
   task: &task {background: true, cpus: 1-3}
   steps: &steps [{sleep: 500ms}, {window: after, for: 200ms}]
 
