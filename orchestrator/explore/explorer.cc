@@ -1,50 +1,45 @@
 #include "explore/explorer.h"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "explore/corpus.h"
-#include "explore/findings.h"
-#include "explore/generator.h"
+#include "explore/fault_groups.h"
+#include "explore/supply.h"
 #include "judge/discoveries.h"
 #include "judge/excuses.h"
-#include "judge/same_fault.h"
 #include "kernel/audited.h"
 #include "matrix/chance.h"
 #include "util/files.h"
 #include "util/interrupt.h"
-#include "util/parallel.h"
+#include "util/ordered_pool.h"
 
 namespace kverdict {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Conclusion = OrderedPool::Conclusion;
 
-constexpr int kScenariosInABoot = 30;
-// A generation is drawn from what the ones before it found. Later ones learn less and are wider,
-// which gives a cluster more to do at a time.
-constexpr int kFewestBoots = 4, kMostBoots = 64;
-// Sightings of one fault that are followed up, for as long as none has settled it.
-constexpr int kMostLeads = 3;
+// The first boots are short, so that a review meets several kinds of guest.
+constexpr int kShortBoots = 10, kScenariosInAShortBoot = 30, kScenariosInALongBoot = 60;
+// How many batches are drawn before the first of them is learnt from. Later there is less to learn
+// and there are more, which gives a cluster more to do at a time.
+constexpr int kFewestAtATime = 4, kMostAtATime = 64;
+// Without a base, shrinking waits for a choice among the scenarios that show each fault.
+constexpr int kBatchesBeforeShrinking = 40;
 // Host time to set aside for shrinking one finding.
 constexpr Seconds kShrinkingTime{50};
 
 struct Batch {
   std::vector<Sketch> sketches;
   std::vector<ScenarioOutcome> outcomes;
-  std::vector<Lead> leads;               // Faults that are worth following up.
   std::vector<ScenarioOutcome> on_base;  // Of those that showed a fault, in order.
 };
 
-struct Case {
-  Lead lead;
-  std::vector<Lead> queue;  // The shortest sightings that have yet to be followed up.
-  int leads = 0;
-};
-
+// Everything is decided on one thread, as the pool concludes each piece of work.
 class Explorer {
  public:
   Explorer(const Plan& plan, const ExploreRequest& request, Hypervisor& hypervisor,
@@ -55,7 +50,8 @@ class Explorer {
         compared_(plan.recipes.contains(kExploredBase)),
         threads_(std::min(plan.guests, settings.guests)),
         kernels_(plan, settings.build, settings.listener),
-        runner_(kernels_, hypervisor, settings) {
+        runner_(kernels_, hypervisor, settings),
+        faults_(compared_) {
     explored_.exploration.compared = compared_;
   }
 
@@ -69,7 +65,9 @@ class Explorer {
       exploration.trouble = FaultOf(error).title;
       exploration.done = true;
     }
-    for (const Case& one : cases_) exploration.findings.push_back(one.lead.discovery);
+    exploration.findings = faults_.discoveries();
+    if (supply_) explored_.blocks = supply_->blocks();
+    exploration.blocks = int(explored_.blocks.size());
     explored_.kernels = kernels_.Records();
     return std::move(explored_);
   }
@@ -84,140 +82,133 @@ class Explorer {
     return false;
   }
 
-  void Search() {
-    blocks_.emplace(std::get<Kernel>(kernels_[kExploredSubject]));
+  Guidance FirstGuidance() const {
     std::vector<std::string> names = request_.aim.files;
     std::ranges::copy(request_.aim.functions, std::back_inserter(names));
-    guidance_ = {{}, request_.aim.functions, AreasSuggestedBy(names), request_.knobs};
-    std::erase_if(guidance_.aimed_functions, std::not_fn(IsPlainSymbol));
+    Guidance guidance{{}, request_.aim.functions, AreasSuggestedBy(names), request_.knobs};
+    std::erase_if(guidance.aimed_functions, std::not_fn(IsPlainSymbol));
     // A stall that only the subject gets would blame it for a race that the base has too.
     if (compared_) {
       const auto on_base = CountedFunctions(std::get<Kernel>(kernels_[kExploredBase]));
-      std::erase_if(guidance_.aimed_functions, [&](const std::string& name) {
+      std::erase_if(guidance.aimed_functions, [&](const std::string& name) {
         return std::ranges::count(on_base, name) == 0;
       });
     }
-    // A resumed run must begin from the same scenarios, so it reads a copy.
+    return guidance;
+  }
+
+  // A resumed run must begin from the same scenarios, so it reads a copy.
+  std::vector<Sketch> InheritedCorpus() const {
     const fs::path inherited = settings_.out / "explore/inherited";
     if (request_.reads_corpus && !fs::exists(settings_.out / "explore"))
       AddToCorpus(LoadCorpus(request_.corpus), inherited);
-    corpus_ = LoadCorpus(inherited);
-    began_ = Clock::now();
-    for (int generation = 0; !Finished(); ++generation) {
-      std::vector<Batch> batches = DrawGeneration(generation);
-      InParallel(batches.size(), threads_, [&](std::size_t i) { RunBatch(batches[i]); });
-      const auto known = std::ssize(corpus_);
-      for (const Batch& batch : batches) Learn(batch);
-      if (!request_.corpus.empty())
-        AddToCorpus({corpus_.begin() + known, corpus_.end()}, request_.corpus);
-      InParallel(batches.size(), threads_, [&](std::size_t i) { FindLeads(batches[i]); });
-      for (const Batch& batch : batches)
-        std::ranges::for_each(batch.leads, std::bind_front(&Explorer::Queue, this));
-      Tell({});
-      if (compared_) FollowUp();
+    return LoadCorpus(inherited);
+  }
+
+  void Search() {
+    block_map_.emplace(std::get<Kernel>(kernels_[kExploredSubject]));
+    supply_.emplace(FirstGuidance(), request_.aim.blocks, InheritedCorpus(),
+                    [this](Block block) { return block_map_->FunctionOf(block); });
+    const Clock::time_point began = Clock::now();
+    end_ = EndAfter(began, request_.time);
+    OrderedPool pool(threads_);
+    do {
+      // Of a budget in time, up to half is left for shrinking.
+      unshrunk_ = compared_ ? 0 : faults_.unconcluded();
+      const Seconds shrinking = kShrinkingTime * unshrunk_.load();
+      if (!DrawnEnough())
+        end_of_drawing_ =
+            EndAfter(began, request_.time - std::min(shrinking / threads_, request_.time / 2));
+      while (!DrawnEnough() && drawn_batches_ - learnt_batches_ <
+                                   std::clamp(learnt_batches_ / 4, kFewestAtATime, kMostAtATime)) {
+        SubmitBatch(pool);
+      }
+      if (learnt_batches_ >= (compared_ ? kFewestAtATime : kBatchesBeforeShrinking) ||
+          (DrawnEnough() && drawn_batches_ - learnt_batches_ < (compared_ ? 1 : kFewestAtATime))) {
+        SubmitLeads(pool);
+      }
+    } while (pool.ConcludeNext() && !Blamed());
+    if (Blamed()) {
+      runner_.Abandon();
+      faults_.ForgetUntried();
+    } else if (explored_.exploration.scenarios < request_.scenarios) {
+      throw Interrupted();
     }
-    // By now there is a choice among the scenarios that show each fault.
-    while (FollowUp()) continue;
-    if (explored_.exploration.scenarios < request_.scenarios && !Blamed()) throw Interrupted();
   }
 
-  // Of a budget in time, up to half is left for shrinking.
-  Clock::time_point End(bool with_shrinking) const {
+  Clock::time_point EndAfter(Clock::time_point began, Seconds time) const {
     if (request_.scenarios > 0) return settings_.deadline;
-    const Seconds shrinking =
-        with_shrinking || compared_ ? Seconds() : kShrinkingTime * cases_.size() / threads_;
-    const Seconds time = request_.time - std::min(shrinking, request_.time / 2);
-    return std::min(settings_.deadline, began_ + std::chrono::ceil<std::chrono::seconds>(time));
+    return std::min(settings_.deadline, began + std::chrono::ceil<std::chrono::seconds>(time));
   }
 
-  static bool IsPlainSymbol(const std::string& name) {
-    return RE2::FullMatch(name, R"([A-Za-z_][\w.]{0,100})");
+  // Each finding that has yet to be shrunk gets as much of the time that is left.
+  Clock::time_point EndOfShare() const {
+    const Clock::time_point now = Clock::now();
+    if (request_.scenarios > 0) return end_;
+    return now + (end_ - now) / std::max(1, unshrunk_ / threads_);
   }
 
-  static bool IsBlamed(const Case& one) {
-    return WeighDiscovery(one.lead.discovery).outcome == RateTest::Outcome::kHigher;
-  }
-
-  bool Blamed() const {
-    return request_.stop_at_blame && std::ranges::any_of(cases_, [&](const Case& one) {
-             return IsBlamed(one) &&
-                    ExcuseForRule(one.lead.discovery.fault, plan_.record) == nullptr;
-           });
-  }
-
-  bool Finished() const {
-    return Blamed() || Clock::now() > End(false) ||
+  bool DrawnEnough() const {
+    return Clock::now() > end_of_drawing_.load() ||
            (request_.scenarios > 0 && drawn_ >= request_.scenarios);
   }
 
-  std::vector<Batch> DrawGeneration(int generation) {
-    std::vector<Batch> batches;
-    for (int boot = 0; boot < std::clamp(generation, kFewestBoots, kMostBoots); ++boot) {
-      const int size = request_.scenarios > 0
-                           ? std::min(kScenariosInABoot, request_.scenarios - drawn_)
-                           : kScenariosInABoot;
-      if (size == 0) break;
-      Dice dice(
-          DeriveSeed(settings_.provenance.seed, fmt::format("explore {} {}", generation, boot)));
-      batches.push_back({DrawBatch(size, dice)});
-      drawn_ += size;
-    }
-    return batches;
+  bool Blamed() const {
+    return request_.stop_at_blame &&
+           std::ranges::any_of(faults_.discoveries(), [&](const Discovery& one) {
+             return IsBlamed(one) && ExcuseForRule(one.fault, plan_.record) == nullptr;
+           });
   }
 
-  std::vector<Sketch> DrawBatch(int size, Dice& dice) const {
-    const SketchGuest guest =
-        !aimed_.empty() && dice.Percent(30) ? dice.Among(aimed_).guest : DrawGuest(dice);
-    // A scenario can move to any guest that has its CPUs and its cgroup version.
-    const auto fitting = [&](const std::vector<Sketch>& pool) {
-      std::vector<Sketch> fit;
-      std::ranges::copy_if(pool, std::back_inserter(fit), [&](const Sketch& one) {
-        return one.guest.vcpus == guest.vcpus && one.guest.v1 == guest.v1;
+  void SubmitBatch(OrderedPool& pool) {
+    int size = drawn_batches_ < kShortBoots ? kScenariosInAShortBoot : kScenariosInALongBoot;
+    if (request_.scenarios > 0) size = std::min(size, request_.scenarios - drawn_);
+    drawn_ += size;
+    const std::string purpose = fmt::format("explore {}", drawn_batches_++);
+    pool.Submit([this, &pool,
+                 sketches = supply_->Draw(size, DeriveSeed(settings_.provenance.seed, purpose))] {
+      return Conclusion([this, &pool, batch = RunBatch(sketches)] {
+        Learn(batch);
+        QueueLeads(batch, pool);
       });
-      return fit;
-    };
-    const std::vector<Sketch> aimed = fitting(aimed_), kept = fitting(corpus_);
-    std::vector<Sketch> sketches;
-    while (std::ssize(sketches) < size) {
-      const std::vector<Sketch>& parents = !aimed.empty() && dice.Percent(50) ? aimed : kept;
-      sketches.push_back(!parents.empty() && dice.Percent(45)
-                             ? Mutate(dice.Among(parents), guidance_, dice)
-                             : DrawSketch(guest, guidance_, dice));
-      sketches.back().guest = guest;
-    }
-    return sketches;
+    });
   }
 
-  void RunBatch(Batch& batch) {
-    if (Clock::now() > End(false)) return;
-    batch.outcomes = runner_.Run(kExploredSubject, batch.sketches);
+  Batch RunBatch(const std::vector<Sketch>& sketches) {
+    if (Clock::now() > end_of_drawing_.load()) return {};
+    Batch batch{sketches, runner_.Run(kExploredSubject, sketches)};
     std::vector<Sketch> faulty;
-    for (std::size_t i = 0; compared_ && i < batch.outcomes.size(); ++i) {
-      if (!batch.outcomes[i].faults.empty()) faulty.push_back(batch.sketches[i]);
+    for (std::size_t i = 0; compared_ && i < sketches.size(); ++i) {
+      if (!batch.outcomes[i].faults.empty()) faulty.push_back(sketches[i]);
     }
     batch.on_base = runner_.Run(kExploredBase, faulty);
-    Tell(batch.outcomes);
+    return batch;
   }
 
   void Learn(const Batch& batch) {
+    ++learnt_batches_;
+    int& scenarios = explored_.exploration.scenarios;
+    std::vector<Sketch> kept;
     for (std::size_t i = 0; i < batch.outcomes.size(); ++i) {
       const ScenarioOutcome& outcome = batch.outcomes[i];
       if (!outcome.valid)
         throw HostError("a scenario is no valid matrix", TestYaml("", batch.sketches[i]));
-      ++explored_.exploration.scenarios;
-      LearnBlocks(batch.sketches[i], outcome);
-      for (const Area area : AreasOf(batch.sketches[i])) {
-        ++guidance_.tried.at(int(area));
-        guidance_.fatal.at(int(area)) += outcome.ended_boot ? 1 : 0;
+      ++scenarios;
+      if (supply_->Learn(batch.sketches[i], outcome)) kept.push_back(batch.sketches[i]);
+      for (const Fault& fault : outcome.faults) {
+        if (faults_.Count(fault) && !compared_) Tell(FaultSeen{"exploring", fault.title});
       }
-      for (const Fault& fault : outcome.faults) ++CaseOf(fault).lead.discovery.scenarios;
     }
-    for (const ScenarioOutcome& outcome : batch.on_base)
-      std::ranges::copy(outcome.faults, std::back_inserter(of_base_.faults));
-    explored_.exploration.blocks = int(explored_.blocks.size());
+    for (const ScenarioOutcome& outcome : batch.on_base) {
+      for (const Fault& fault : outcome.faults) faults_.CountOnBase(fault);
+    }
+    if (!request_.corpus.empty()) AddToCorpus(kept, request_.corpus);
+    if (batch.outcomes.empty()) return;
+    Tell(ExploringProgress{scenarios, request_.scenarios, int(supply_->blocks().size()),
+                           faults_.size()});
   }
 
-  void FindLeads(Batch& batch) {
+  void QueueLeads(const Batch& batch, OrderedPool& pool) {
     std::vector<Lead> doubtful;
     auto control = batch.on_base.begin();
     for (std::size_t i = 0; i < batch.outcomes.size(); ++i) {
@@ -225,124 +216,68 @@ class Explorer {
       const ScenarioOutcome* on_base = compared_ && !faults.empty() ? &*control++ : nullptr;
       for (const Fault& fault : faults) {
         if (on_base != nullptr && on_base->Find(fault) != nullptr) continue;
-        (of_base_.Find(fault) != nullptr ? doubtful : batch.leads)
-            .push_back({{.fault = fault}, batch.sketches[i]});
+        Lead lead{{.fault = fault}, batch.sketches[i]};
+        if (faults_.BaseHasShown(fault)) {
+          doubtful.push_back(std::move(lead));
+        } else {
+          faults_.Queue(lead);
+        }
       }
     }
-    std::ranges::move(SteadyLeads(std::move(doubtful), runner_), std::back_inserter(batch.leads));
-  }
-
-  void LearnBlocks(const Sketch& sketch, const ScenarioOutcome& outcome) {
-    bool fresh = false, aimed = false;
-    for (const Block block : outcome.blocks) {
-      aimed |= request_.aim.blocks.contains(block);
-      if (!explored_.blocks.insert(block).second) continue;
-      fresh = true;
-      const std::string function = blocks_->FunctionOf(block);
-      if (IsPlainSymbol(function) && std::ranges::count(guidance_.functions, function) == 0)
-        guidance_.functions.push_back(function);
-    }
-    // Its offspring would mostly show the same fault, and end their boots.
-    if (!outcome.faults.empty()) return;
-    if (fresh) corpus_.push_back(sketch);
-    if (aimed) aimed_.push_back(sketch);
-  }
-
-  Case& CaseOf(const Fault& fault) {
-    const auto known = std::ranges::find_if(
-        cases_, [&](const Case& one) { return SameFault(one.lead.discovery.fault, fault, true); });
-    if (known != cases_.end()) return *known;
-    if (!compared_) settings_.listener(FaultSeen{"exploring", fault.title});
-    return cases_.emplace_back(Case{{{.name = FreeName(fault), .fault = fault}}});
-  }
-
-  void Queue(const Lead& lead) {
-    std::vector<Lead>& queue = CaseOf(lead.discovery.fault).queue;
-    queue.push_back(lead);
-    std::ranges::stable_sort(queue, {}, [](const Lead& one) { return CountSteps(one.sketch); });
-    queue.resize(std::min<std::size_t>(queue.size(), kMostLeads));
-  }
-
-  std::string FreeName(const Fault& fault) const {
-    const std::string stem = NameOfFinding(fault);
-    std::string name = stem;
-    const auto taken = [&](const Case& one) { return one.lead.discovery.name == name; };
-    for (int number = 2; std::ranges::any_of(cases_, taken); ++number)
-      name = fmt::format("{}-{}", stem, number);
-    return name;
-  }
-
-  // Returns whether there was anything to follow up.
-  bool FollowUp() {
-    std::vector<Case*> open;
-    for (Case& one : cases_) {
-      Discovery& discovery = one.lead.discovery;
-      discovery.on_base |= of_base_.Find(discovery.fault) != nullptr;
-      const bool settled = compared_ ? IsBlamed(one) : discovery.repeats;
-      const int most_leads = !compared_ && Clock::now() > End(true) ? 1 : kMostLeads;
-      if (!one.queue.empty() && !Blamed() && !settled && one.leads < most_leads)
-        open.push_back(&one);
-    }
-    // What the base has never shown is the most likely to be the series' doing, and what the kernel
-    // says of itself matters more than a rule.
-    std::ranges::stable_sort(open, {}, [](const Case* one) {
-      const Discovery& discovery = one->lead.discovery;
-      return std::pair(discovery.on_base, discovery.fault.title.starts_with(TitleOfRule("")));
+    if (doubtful.empty()) return;
+    pool.Submit([this, doubtful] {
+      return Conclusion([this, steady = SteadyLeads(doubtful, runner_)] {
+        for (const Lead& lead : steady) faults_.Queue(lead);
+      });
     });
-    // A fixed number at a time, so that where it stops does not depend on the host.
-    const std::size_t step = request_.stop_at_blame ? 2 : open.size();
-    for (std::size_t first = 0; first < open.size() && !Blamed(); first += step) {
-      InParallel(std::min(step, open.size() - first), threads_,
-                 [&](std::size_t i) { Pursue(*open[first + i]); });
-    }
-    // Those that were passed over are neither the base's nor the series'.
-    if (Blamed()) {
-      std::erase_if(cases_,
-                    [](const Case& one) { return one.leads == 0 && !one.lead.discovery.on_base; });
-    }
-    return !open.empty();
   }
 
-  void Pursue(Case& one) {
-    Lead lead = one.queue.front();
-    one.queue.erase(one.queue.begin());
+  void SubmitLeads(OrderedPool& pool) {
+    const bool late = !compared_ && Clock::now() > end_;
+    std::vector<Lead> leads = faults_.TakeLeads(late ? 1 : FaultGroups::kMostLeads);
+    // A series that is to blame should be told so before more scenarios run.
+    const auto place = compared_ ? OrderedPool::Place::kFirst : OrderedPool::Place::kLast;
+    if (compared_) std::ranges::reverse(leads);
+    for (const Lead& lead : leads) {
+      pool.Submit(
+          [this, lead] { return Conclusion([this, found = FollowUp(lead)] { Record(found); }); },
+          place);
+    }
+  }
+
+  bool IsTheBases(const Discovery& discovery) const {
+    return compared_ && WeighDiscovery(discovery).outcome == RateTest::Outcome::kNotHigher;
+  }
+
+  Lead FollowUp(Lead lead) {
     Discovery& discovery = lead.discovery;
-    discovery.name = one.lead.discovery.name;
-    discovery.scenarios = one.lead.discovery.scenarios;
-    discovery.on_base = one.lead.discovery.on_base;
-    ++one.leads;
     if (compared_) {
-      Step("trying on both kernels: " + discovery.fault.title);
+      Tell(StepBegun{"trying on both kernels: " + discovery.fault.title});
       TryOnBothKernels(lead, runner_);
       discovery.on_base |= std::ranges::count(discovery.without, true) > 0;
     }
-    if (!compared_ || WeighDiscovery(discovery).outcome != RateTest::Outcome::kNotHigher) {
-      Step("writing a matrix for: " + discovery.fault.title);
-      // What is too rare to blame is too rare to shrink.
-      if (!compared_ || IsBlamed({lead})) ShrinkLead(lead, compared_, End(true), runner_);
-      discovery.fault.excerpt = kernels_.LookupIn(kExploredSubject).decode(discovery.fault.excerpt);
-      discovery.steps = CountSteps(lead.sketch);
-      discovery.vcpus = lead.sketch.guest.vcpus;
-      WriteFinding(lead, plan_, settings_);
+    if (IsTheBases(discovery)) return lead;
+    Tell(StepBegun{"writing a matrix for: " + discovery.fault.title});
+    // What is too rare to blame is too rare to shrink.
+    if (!compared_ || IsBlamed(discovery)) ShrinkLead(lead, compared_, EndOfShare(), runner_);
+    discovery.fault.excerpt = kernels_.LookupIn(kExploredSubject).decode(discovery.fault.excerpt);
+    discovery.steps = CountSteps(lead.sketch);
+    discovery.vcpus = lead.sketch.guest.vcpus;
+    return lead;
+  }
+
+  void Record(const Lead& lead) {
+    if (IsTheBases(lead.discovery)) {
+      fs::remove(settings_.out / "findings" / (lead.discovery.name + ".yaml"));
     } else {
-      fs::remove(settings_.out / "findings" / (discovery.name + ".yaml"));
+      WriteFinding(lead, plan_, settings_);
     }
-    one.lead = std::move(lead);
+    faults_.Conclude(lead);
   }
 
-  void Step(const std::string& text) {
+  void Tell(const RunEvent& event) {
     const std::lock_guard lock(telling_);
-    settings_.listener(StepBegun{text});
-  }
-
-  // As each boot ends, and so before its generation is learnt from.
-  void Tell(const std::vector<ScenarioOutcome>& more) {
-    const std::lock_guard lock(telling_);
-    ran_ += int(more.size());
-    for (const ScenarioOutcome& outcome : more)
-      blocks_run_.insert(outcome.blocks.begin(), outcome.blocks.end());
-    settings_.listener(
-        ExploringProgress{ran_, request_.scenarios, int(blocks_run_.size()), int(cases_.size())});
+    settings_.listener(event);
   }
 
   const Plan& plan_;
@@ -352,19 +287,16 @@ class Explorer {
   const int threads_;
   Kernels kernels_;
   ScenarioRunner runner_;
-  std::optional<BlockMap> blocks_;
-  Clock::time_point began_;
-
-  Guidance guidance_;
-  std::vector<Sketch> corpus_, aimed_;
-  std::vector<Case> cases_;
-  ScenarioOutcome of_base_;  // All the faults that the base has shown.
-  int drawn_ = 0;
-  Explored explored_;
-
   std::mutex telling_;
-  int ran_ = 0;
-  std::set<Block> blocks_run_;
+
+  Clock::time_point end_;
+  std::atomic<Clock::time_point> end_of_drawing_ = Clock::time_point::max();
+  std::atomic<int> unshrunk_ = 0;
+  std::optional<BlockMap> block_map_;
+  std::optional<ScenarioSupply> supply_;
+  FaultGroups faults_;
+  int drawn_ = 0, drawn_batches_ = 0, learnt_batches_ = 0;
+  Explored explored_;
 };
 
 }  // namespace

@@ -19,6 +19,7 @@ namespace {
 // A race that one seed in eight shows is then seen in more than half of the boots.
 constexpr int kSeedsInABoot = 6;
 constexpr int kFewSteps = 15, kUsualShrinkingBoots = 8, kMostShrinkingBoots = 24;
+constexpr int kMostLateBootsForARule = 4;
 
 std::vector<Sketch> AtFreshSeeds(const Sketch& sketch, const std::string& purpose) {
   std::vector<Sketch> sketches(kSeedsInABoot, sketch);
@@ -27,16 +28,19 @@ std::vector<Sketch> AtFreshSeeds(const Sketch& sketch, const std::string& purpos
   return sketches;
 }
 
-// The first that shows the fault.
-std::optional<Sketch> FirstToShow(const Fault& fault, const std::string& kernel,
-                                  std::span<const Sketch> sketches, ScenarioRunner& runner) {
-  for (std::size_t done = 0; done < sketches.size();) {
-    for (const ScenarioOutcome& outcome : runner.RunInOneBoot(kernel, sketches.subspan(done))) {
-      if (outcome.Find(fault) != nullptr) return sketches[done];
-      ++done;
-    }
+bool AnyShows(const Fault& fault, const std::vector<ScenarioOutcome>& outcomes) {
+  return std::ranges::any_of(outcomes, [&](auto& one) { return one.Find(fault) != nullptr; });
+}
+
+// It boots no more once one has shown it.
+bool AnyShows(const Fault& fault, const std::string& kernel, std::span<const Sketch> sketches,
+              ScenarioRunner& runner) {
+  while (!sketches.empty()) {
+    const std::vector<ScenarioOutcome> outcomes = runner.RunInOneBoot(kernel, sketches);
+    if (AnyShows(fault, outcomes)) return true;
+    sketches = sketches.subspan(outcomes.size());
   }
-  return std::nullopt;
+  return false;
 }
 
 // Keeps the fault as this boot tells it, since that is what the matrix will show.
@@ -46,6 +50,7 @@ bool ShowsAlone(const Sketch& sketch, Lead& lead, ScenarioRunner& runner) {
   if (fault == nullptr) return false;
   lead.discovery.fault = *fault;
   lead.sketch = sketch;
+  lead.shown_alone = outcome.faults;
   return true;
 }
 
@@ -53,7 +58,7 @@ bool ShowsAlone(const Sketch& sketch, Lead& lead, ScenarioRunner& runner) {
 bool Isolate(const Sketch& sketch, Lead& lead, ScenarioRunner& runner) {
   if (ShowsAlone(sketch, lead, runner)) return true;
   const std::vector<Sketch> others = AtFreshSeeds(sketch, "alone");
-  return FirstToShow(lead.discovery.fault, kExploredSubject, others, runner) &&
+  return AnyShows(lead.discovery.fault, kExploredSubject, others, runner) &&
          std::ranges::any_of(others,
                              [&](const Sketch& one) { return ShowsAlone(one, lead, runner); });
 }
@@ -98,8 +103,7 @@ void TryOnBothKernels(Lead& lead, ScenarioRunner& runner) {
   const auto add_boot = [&](Occurrences& seen, const std::string& kernel) {
     const auto outcomes =
         runner.RunInOneBoot(kernel, AtFreshSeeds(lead.sketch, std::to_string(seen.size())));
-    seen.emplace_back(std::ranges::any_of(
-        outcomes, [&](auto& outcome) { return outcome.Find(discovery.fault) != nullptr; }));
+    seen.emplace_back(AnyShows(discovery.fault, outcomes));
   };
   discovery.with = {true};
   discovery.without = {};
@@ -123,16 +127,17 @@ void ShrinkLead(Lead& lead, bool compared, std::chrono::steady_clock::time_point
       const Sketch& sketch = sketches[shown.size()];
       shown.push_back(outcome.Find(fault) != nullptr);
       if (!shown.back() || !compared || !lead.discovery.on_base) continue;
-      shown.back() = !FirstToShow(fault, kExploredBase, {&sketch, 1}, runner);
+      shown.back() = !AnyShows(fault, kExploredBase, {&sketch, 1}, runner);
       if (shown.back()) break;
     }
     return shown;
   };
   const auto enough = [&](const Sketch& sketch, int boots) {
     const bool late = std::chrono::steady_clock::now() > deadline;
-    // Only what the kernel says of itself is worth running over for.
-    if (late && fault.origin && fault.origin->kind == SplatKind::kRule) return true;
-    if (CountSteps(sketch) > kFewSteps) return boots >= kMostShrinkingBoots;
+    // What the kernel says of itself is worth running over for longer.
+    const bool hurried = late && fault.origin && fault.origin->kind == SplatKind::kRule;
+    if (CountSteps(sketch) > kFewSteps)
+      return boots >= (hurried ? kMostLateBootsForARule : kMostShrinkingBoots);
     return boots >= kUsualShrinkingBoots || late;
   };
   const std::vector<Sketch> versions = Shrink(lead.sketch, test, enough);

@@ -11,6 +11,7 @@ inline const std::string kExploredSubject = "subject+audit", kExploredBase = "ba
 struct Lead {
   Discovery discovery;
   Sketch sketch;
+  std::vector<Fault> shown_alone;  // All that the sketch shows in a boot of its own, once known.
 };
 
 // Those that the subject shows at each of two more seeds, and the base at neither. This is for
@@ -22,7 +23,7 @@ void TryOnBothKernels(Lead& lead, ScenarioRunner& runner);
 
 // Makes it as small as it can, and finds out whether it then shows the fault in a boot of its own.
 // With `compared`, it must not come to show a fault that the base has too.
-// Past the `deadline` it stops at 15 steps.
+// Past the `deadline` it goes on only to get down to 15 steps.
 void ShrinkLead(Lead& lead, bool compared, std::chrono::steady_clock::time_point deadline,
                 ScenarioRunner& runner);
 

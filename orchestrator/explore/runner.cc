@@ -65,6 +65,7 @@ std::vector<Interpreted> ScenarioRunner::Boot(const BootPlan& plan) {
     scenarios.push_back(Instantiate(trial.cell->arms.front(), trial.seed));
   for (int attempt = 1;; ++attempt) {
     ThrowIfInterrupted();
+    if (abandoned_) throw Interrupted();
     try {
       const BootRecord boot =
           boots_.Obtain(plan, scenarios, std::get<Kernel>(kernels_[plan.kernel]), attempt);

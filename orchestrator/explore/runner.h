@@ -1,6 +1,7 @@
 // Scenarios to what they showed. They go the way of any matrix: from YAML to a boot, and back.
 #pragma once
 
+#include <atomic>
 #include <span>
 
 #include "explore/sketch.h"
@@ -33,6 +34,9 @@ class ScenarioRunner {
   // In as many boots as it takes.
   std::vector<ScenarioOutcome> Run(const std::string& kernel, std::span<const Sketch> sketches);
 
+  // From now on, whatever needs another boot throws Interrupted.
+  void Abandon() { abandoned_ = true; }
+
  private:
   std::optional<Cell> Load(const Sketch& sketch, const std::string& name) const;
   std::vector<Interpreted> Boot(const BootPlan& plan);
@@ -40,6 +44,7 @@ class ScenarioRunner {
   Kernels& kernels_;
   const RunSettings& settings_;
   Boots boots_;
+  std::atomic<bool> abandoned_ = false;
 };
 
 }  // namespace kverdict
