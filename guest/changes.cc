@@ -87,6 +87,9 @@ void Changes::Create(const std::string& name) {
 }
 
 void Changes::Undo() const {
+  // On 6.12 a fair server can no longer be lowered once the domains have been rebuilt. Removing a
+  // cpuset does that, and so does merely reading sched_rt_runtime_us.
+  originals_.TryToRestoreWritten();
   ResetCgroups(version_);
   ResetScratch();
   originals_.Restore();

@@ -1,6 +1,7 @@
 #include "guest/originals.h"
 
 #include <algorithm>
+#include <span>
 #include <stdexcept>
 
 #include "guest/words.h"
@@ -17,6 +18,29 @@ std::optional<std::string_view> Selection(std::string_view menu) {
     }
   }
   return std::nullopt;
+}
+
+// Returns one that still differs, if any does.
+const Setting* PutBack(std::span<const Setting> files) {
+  // One value can forbid another (a runtime above its period) or move it (a CPU that comes back
+  // rescales the slice), so this goes round until nothing differs.
+  constexpr int kRounds = 5;
+  const Setting* differing = nullptr;
+  for (int round = 0; round < kRounds; ++round) {
+    differing = nullptr;
+    for (const Setting& file : files) {
+      const Content now = ReadText(file.path, std::string::npos);
+      const bool gone =
+          now.error != 0 && (IsBelow(file.path, "/proc") || IsBelow(file.path, "/sys"));
+      if (gone || (now.error == 0 && now.text == file.value)) continue;
+      differing = &file;
+      for (const auto& text : RestoringWrites(file.path, file.value, now.text)) {
+        WriteText(file.path, text);
+      }
+    }
+    if (differing == nullptr) break;
+  }
+  return differing;
 }
 
 }  // namespace
@@ -52,28 +76,14 @@ void Originals::RememberScheduler() {
       Remember(path);
     }
   }
+  unwritten_ = files_.size();
 }
 
+void Originals::TryToRestoreWritten() const { PutBack(std::span(files_).subspan(unwritten_)); }
+
 void Originals::Restore() const {
-  // One value can forbid another (a runtime above its period) or move it (a CPU that comes back
-  // rescales the slice), so this goes round until nothing differs.
-  constexpr int kRounds = 5;
-  const Setting* differing = nullptr;
-  for (int round = 0; round < kRounds; ++round) {
-    differing = nullptr;
-    for (const Setting& file : files_) {
-      const Content now = ReadText(file.path, std::string::npos);
-      const bool gone =
-          now.error != 0 && (IsBelow(file.path, "/proc") || IsBelow(file.path, "/sys"));
-      if (gone || (now.error == 0 && now.text == file.value)) continue;
-      differing = &file;
-      for (const auto& text : RestoringWrites(file.path, file.value, now.text)) {
-        WriteText(file.path, text);
-      }
-    }
-    if (differing == nullptr) return;
-  }
-  throw std::runtime_error(differing->path + " could not be put back");
+  if (const Setting* differing = PutBack(files_))
+    throw std::runtime_error(differing->path + " could not be put back");
 }
 
 }  // namespace kverdict::guest

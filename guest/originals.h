@@ -21,11 +21,15 @@ class Originals {
   // Which CPUs are online and the scheduler's knobs, which jobs change without telling the agent.
   void RememberScheduler();
 
+  // Those that were remembered after that. It reads no other file.
+  void TryToRestoreWritten() const;
+
   // Throws std::exception if a file that still exists does not read as it did.
   void Restore() const;
 
  private:
   std::vector<Setting> files_;
+  std::size_t unwritten_ = 0;  // How many of the first are from RememberScheduler().
 };
 
 }  // namespace kverdict::guest

@@ -161,7 +161,9 @@ class Operation {
         WriteStep(folder + "period", dice_.Among({"20000000", "50000000", "1000000000"}));
     const int draw = dice_.Below(100);
     if (draw < 25) return RealTime();
-    return draw < 50 ? Steps{runtime} : draw < 60 ? Steps{period} : Steps{runtime, period};
+    if (draw < 55) return {draw < 45 ? runtime : period};
+    // 6.12 often refuses to lower a server's bandwidth unless it has just been raised.
+    return draw < 70 ? Steps{runtime, period} : Steps{period, runtime};
   }
 
   Steps Affinity() { return {Tune(fmt::format(R"(cpus: "{}")", mask_))}; }

@@ -33,3 +33,10 @@ tests:
     jobs: {j: {run: ping-pong --time 50ms}}
     accept: [always j.round_trips_per_second > 1]
     title: pass
+  server-is-put-back:
+    guest: {vcpus: 2}
+    jobs: {hog: {run: cpuburner, background: true, cpus: 1}}
+    steps: [{sleep: 30ms}, {write: /sys/kernel/debug/sched/fair_server/cpu1/period, value: 500000000}]
+    splats: {allow: ['WARNING.* (task_non_contending|dl_rq_change_utilization)']}  # At a write to an idle server.
+    accept: [always system.elapsed < 1s]
+    title: pass
