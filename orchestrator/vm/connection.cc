@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <grp.h>
+#include <libvirt/libvirt-qemu.h>
 #include <libvirt/virterror.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -85,6 +86,20 @@ void StartEventLoop() {
   }).detach();
 }
 
+// If an event is queued just as the last subscription ends, libvirt delivers none to later ones,
+// and guests that power off seem to have crashed. So one subscription lasts.
+Connection WithLastingSubscription(virConnectPtr connection) {
+  const int subscription = virConnectDomainQemuMonitorEventRegister(
+      connection, nullptr, "SHUTDOWN",
+      [](virConnectPtr, virDomainPtr, const char*, long long, unsigned, const char*, void*) {},
+      nullptr, nullptr, 0);
+  if (subscription < 0) ThrowLibvirtError("cannot follow QEMU's events");
+  return {connection, [subscription](virConnectPtr open) {
+            virConnectDomainQemuMonitorEventDeregister(open, subscription);
+            virConnectClose(open);
+          }};
+}
+
 }  // namespace
 
 void SilenceLibvirt() {
@@ -107,7 +122,8 @@ Connection Connect(const LibvirtSettings& settings) {
     static const fs::path kRoot = PrepareEmbeddedDriver(settings.cache);
     uri = std::string(kEmbeddedUri) + kRoot.string();
   }
-  if (virConnectPtr connection = virConnectOpen(uri.c_str())) return {connection, virConnectClose};
+  if (virConnectPtr connection = virConnectOpen(uri.c_str()))
+    return WithLastingSubscription(connection);
   // An embedded driver that failed to start says why only once, and then that it "is not active".
   static const std::string kFirstCause = LastError();
   throw HostError("cannot connect to " + uri + ": " +
