@@ -12,7 +12,16 @@
 namespace kverdict {
 namespace {
 
-void ShareFindings(const Results& results, Outline& outline) {
+// By the headline or a review's answer. Only a small review shows each of its tests.
+bool IsToldAbove(const CellResult& cell, const Results& results, bool crowded) {
+  if (!results.plan.review && !results.exploration.compared) return false;
+  if (cell.change == Change::kAlreadyFailing) return crowded || cell.rounds == 0;
+  if (!results.plan.review) return false;
+  return cell.verdict == Verdict::kPass && cell.change != Change::kFixed && cell.findings.empty() &&
+         (crowded || HasCosts(cell, results));
+}
+
+void ShareFindings(const Results& results, bool verbose, Outline& outline) {
   struct Sightings {
     std::vector<const Finding*> findings;
     std::unordered_set<const CellResult*> cells;
@@ -21,6 +30,7 @@ void ShareFindings(const Results& results, Outline& outline) {
   std::map<std::tuple<bool, Fault::Kind, std::string_view, int, std::string_view>, Sightings>
       faults;
   for (const CellResult& cell : results.cells) {
+    if (!verbose && cell.rounds == 0 && IsToldAbove(cell, results, false)) continue;
     for (const Finding& finding : cell.findings) {
       const Fault& fault = finding.fault;
       const int line = fault.origin ? fault.origin->line : 0;
@@ -70,25 +80,18 @@ Entry::Form FormOf(const CellResult& cell, const Outline& outline, bool crowded)
   return NothingWasJudged(cell) && cell.notes.empty() ? Entry::Form::kGroup : Entry::Form::kFull;
 }
 
-// Of a review. Only a small one shows each of its tests.
-bool IsToldByTheAnswer(const CellResult& cell, const Results& results, bool crowded) {
-  if (cell.change == Change::kAlreadyFailing) return crowded || cell.rounds == 0;
-  return cell.verdict == Verdict::kPass && cell.change != Change::kFixed && cell.findings.empty() &&
-         (crowded || HasCosts(cell, results));
-}
-
 }  // namespace
 
 Outline MakeOutline(const Results& results, bool verbose) {
   Outline outline;
-  ShareFindings(results, outline);
+  ShareFindings(results, verbose, outline);
   const bool crowded = results.cells.size() > kMostFullPasses;
   for (const Verdict verdict : {Verdict::kFail, Verdict::kError, Verdict::kInconclusive,
                                 Verdict::kXfail, Verdict::kSkip, Verdict::kPass}) {
     std::map<std::string_view, std::size_t> group_of;
     for (const CellResult& cell : results.cells) {
       if (cell.verdict != verdict) continue;
-      if (!verbose && results.plan.review && IsToldByTheAnswer(cell, results, crowded)) continue;
+      if (!verbose && IsToldAbove(cell, results, crowded)) continue;
       const Entry::Form form = verbose ? Entry::Form::kFull : FormOf(cell, outline, crowded);
       std::size_t place = outline.entries.size();
       if (form == Entry::Form::kGroup) place = group_of.emplace(cell.reason, place).first->second;

@@ -77,6 +77,7 @@ class Reviewer {
   void Step(const std::string& text) const { testbed_.run.listener(StepBegun{text}); }
 
   void Save(Results& results) const {
+    results.provenance.seconds = Seconds(std::chrono::steady_clock::now() - began_).count();
     JudgeInPlace(plan_.matrix, results);
     SaveResults(results, testbed_.run.out);
   }
@@ -288,6 +289,7 @@ class Reviewer {
                                              suspects.front(), suspects.back());
   }
 
+  const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   ReviewRequest request_;
   Testbed testbed_;
   SeriesKernels kernels_;
