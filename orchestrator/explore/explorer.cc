@@ -11,6 +11,7 @@
 #include "explore/supply.h"
 #include "judge/discoveries.h"
 #include "judge/excuses.h"
+#include "judge/same_fault.h"
 #include "kernel/audited.h"
 #include "matrix/chance.h"
 #include "util/files.h"
@@ -217,10 +218,13 @@ class Explorer {
       for (const Fault& fault : faults) {
         if (on_base != nullptr && on_base->Find(fault) != nullptr) continue;
         Lead lead{{.fault = fault}, batch.sketches[i]};
-        if (faults_.BaseHasShown(fault)) {
-          doubtful.push_back(std::move(lead));
-        } else {
+        const auto alike = [&](auto& other) {
+          return SameFault(other.discovery.fault, fault, true);
+        };
+        if (!faults_.BaseHasShown(fault)) {
           faults_.Queue(lead);
+        } else if (std::ranges::count_if(doubtful, alike) < FaultGroups::kMostLeads) {
+          doubtful.push_back(std::move(lead));
         }
       }
     }

@@ -44,21 +44,25 @@ std::vector<std::string> DrawCgroups(Dice& dice) {
   return cgroups;
 }
 
-// Functions in which a run queue's lock is let go, or a task is chosen before it is locked.
-const char* DrawRaceWindow(Dice& dice) {
-  return dice.Among({"sched_balance_newidle, sched_balance_rq",
-                     "find_lock_lowest_rq, find_lock_later_rq, double_rq_lock",
-                     "try_to_wake_up, sched_ttwu_pending",
-                     "__sched_setaffinity, migration_cpu_stop, move_queued_task",
-                     "task_rq_lock, __task_rq_lock"});
+// Functions in which a run queue's lock is let go, or a task is chosen before it is locked; of
+// those, ones that these areas get to.
+const char* DrawRaceWindow(const Areas& areas, Dice& dice) {
+  std::vector<const char*> windows = {"sched_balance_newidle, sched_balance_rq",
+                                      "try_to_wake_up, sched_ttwu_pending"};
+  if (Has(areas, Area::kRealTime) || Has(areas, Area::kDeadline) || Has(areas, Area::kLocks))
+    windows.push_back("find_lock_lowest_rq, find_lock_later_rq, double_rq_lock");
+  if (Has(areas, Area::kAffinity) || Has(areas, Area::kCpusets) || Has(areas, Area::kHotplug))
+    windows.push_back("__sched_setaffinity, migration_cpu_stop, move_queued_task");
+  if (dice.Percent(50)) windows.push_back("task_rq_lock, __task_rq_lock");
+  return dice.Among(windows);
 }
 
-std::string DrawStalls(const Guidance& guidance, Dice& dice) {
+std::string DrawStalls(const Areas& areas, const Guidance& guidance, Dice& dice) {
   const bool aimed = !guidance.aimed_functions.empty() && dice.Percent(70);
   const std::vector<std::string>& pool = aimed ? guidance.aimed_functions : guidance.functions;
   const char* length = dice.Among({"30us", "200us", "1ms"});
-  if (dice.Percent(25))
-    return fmt::format("in: [{}], one_in: 8, for: {}", DrawRaceWindow(dice), length);
+  if (dice.Percent(35))
+    return fmt::format("in: [{}], one_in: 8, for: {}", DrawRaceWindow(areas, dice), length);
   if (pool.empty() || (!aimed && dice.Percent(40)))
     return fmt::format("one_in: {}, for: {}", dice.Among({300, 3000}), length);
   std::set<std::string> functions;
@@ -107,7 +111,7 @@ Sketch DrawSketch(const SketchGuest& guest, const Guidance& guidance, Dice& dice
   const bool cpusets = areas.front() == Area::kCpusets;
   Sketch sketch{guest, dice.Seed(), DrawCgroups(dice)};
   if (dice.Percent(guidance.aimed_functions.empty() ? 30 : 45))
-    sketch.stalls = DrawStalls(guidance, dice);
+    sketch.stalls = DrawStalls(areas, guidance, dice);
   for (int i = 1, count = cpusets ? dice.Between(1, 2) : dice.Between(2, 5); i <= count; ++i) {
     sketch.jobs.push_back(DrawJob(areas, sketch, dice));
     sketch.jobs.back().name = fmt::format("job{}", i);
@@ -144,7 +148,7 @@ Sketch Mutate(Sketch sketch, const Guidance& guidance, Dice& dice) {
       job = DrawJob(areas, sketch, dice);
       job.name = name;
     } else {
-      sketch.stalls = dice.Percent(75) ? DrawStalls(guidance, dice) : "";
+      sketch.stalls = dice.Percent(75) ? DrawStalls(areas, guidance, dice) : "";
     }
   }
   return sketch;

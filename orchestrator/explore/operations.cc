@@ -12,8 +12,6 @@ namespace {
 
 using Steps = std::vector<std::string>;
 
-bool Has(const Areas& areas, Area area) { return std::ranges::count(areas, area) > 0; }
-
 std::string WriteStep(const std::string& path, const std::string& value) {
   return fmt::format(R"(write: {}, value: "{}")", path, value);
 }
@@ -21,6 +19,20 @@ std::string WriteStep(const std::string& path, const std::string& value) {
 bool IsLeaf(const std::string& cgroup, const Sketch& sketch) {
   return std::ranges::none_of(sketch.cgroups,
                               [&](auto& other) { return IsBelowCpuset(other, cgroup); });
+}
+
+// Mostly one in which a job starts, or one above that, since little happens in an empty group.
+std::string DrawBusyGroup(const Sketch& sketch, Dice& dice) {
+  std::vector<std::string> busy;
+  for (const std::string& group : sketch.cgroups) {
+    const auto starts_within = [&](const std::string& field) {
+      return (field + '/').starts_with("cgroup: " + group + '/');
+    };
+    for (const SketchJob& job : sketch.jobs) {
+      if (std::ranges::any_of(job.fields, starts_within)) busy.push_back(group);
+    }
+  }
+  return dice.Among(!busy.empty() && dice.Percent(75) ? busy : sketch.cgroups);
 }
 
 // The group, job, CPU and mask are drawn first, whether or not the operation needs them.
@@ -41,6 +53,8 @@ class Operation {
         &Operation::Affinity, &Operation::RealTime, &Operation::Lifetimes, &Operation::Other};
     // Whatever the area, tasks change groups.
     if (dice_.Percent(12)) return {Move()};
+    if (area == Area::kQuota || area == Area::kWeights || area == Area::kOther)
+      group_ = DrawBusyGroup(sketch_, dice_);
     return (this->*kByArea.at(int(area)))();
   }
 
@@ -196,15 +210,19 @@ class Operation {
 
   const Sketch& sketch_;
   Dice& dice_;
-  const std::string group_, job_;
+  std::string group_;
+  const std::string job_;
   const int cpu_;
   const std::string mask_;
 };
 
-Steps DrawActions(const Areas& areas, Dice& dice) {
-  const std::string run = dice.Among({"run=20us..200us", "run=100us..2ms", "run=1ms..6ms"});
+// With `brief`, it runs for moments between waking others and waiting for them.
+Steps DrawActions(const Areas& areas, bool brief, Dice& dice) {
+  const std::string run =
+      brief ? "run=50us..400us" : dice.Among({"run=20us..200us", "run=100us..2ms", "run=1ms..6ms"});
   const std::string sleep =
-      dice.Among({"sleep=50us..500us", "sleep=200us..4ms", "sleep=2ms..20ms"});
+      brief ? "sleep=50us..500us"
+            : dice.Among({"sleep=50us..500us", "sleep=200us..4ms", "sleep=2ms..20ms"});
   Steps actions = {run};
   if (Has(areas, Area::kLocks) && dice.Percent(80)) {
     const int lock = dice.Below(2);
@@ -214,8 +232,11 @@ Steps DrawActions(const Areas& areas, Dice& dice) {
     if (dice.Percent(25)) actions.insert(actions.begin() + 1, sleep);
   }
   if (dice.Percent(20)) actions.emplace_back("yield");
-  if (dice.Percent(25))
+  if (brief) {
+    actions.emplace_back(dice.Among({"wake=0", "wait=0"}));
+  } else if (dice.Percent(25)) {
     actions.emplace_back(dice.Among({"wake=0", "wait=0", "wake=1,wait=0", "wake=0,wait=1"}));
+  }
   if (Has(areas, Area::kAffinity) && dice.Percent(25)) actions.emplace_back("hop");
   if (Has(areas, Area::kWeights) && dice.Percent(15)) actions.emplace_back("nice=-10..10");
   if (Has(areas, Area::kRealTime) && dice.Percent(15)) actions.emplace_back("policy=other..rr");
@@ -223,7 +244,7 @@ Steps DrawActions(const Areas& areas, Dice& dice) {
     actions.insert(actions.end(),
                    {dice.Among({"fork=100us..3ms", "thread=100us..3ms"}), "sleep=5ms..20ms"});
   }
-  if (dice.Percent(70)) actions.push_back(sleep);
+  if (dice.Percent(brief ? 30 : 70)) actions.push_back(sleep);
   return actions;
 }
 
@@ -249,8 +270,10 @@ std::string DrawSleep(Dice& dice) {
 }
 
 SketchJob DrawJob(const Areas& areas, const Sketch& sketch, Dice& dice) {
-  SketchJob job{.threads = dice.Percent(20) ? dice.Between(2, 3) : 1,
-                .actions = DrawActions(areas, dice)};
+  // A stall makes a race only if another CPU wakes or moves a task meanwhile.
+  const bool brief = !sketch.stalls.empty() && dice.Percent(55);
+  SketchJob job{.threads = dice.Percent(brief ? 60 : 20) ? dice.Between(2, 3) : 1,
+                .actions = DrawActions(areas, brief, dice)};
   if (Has(areas, Area::kOther) && dice.Percent(40)) job.first = {dice.Among({"session", "cookie"})};
   // What a job starts with must not be refused, so the rest is left to steps.
   const std::string& group = dice.Among(sketch.cgroups);

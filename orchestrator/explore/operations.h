@@ -1,6 +1,7 @@
 // The things that a scenario can do: its steps, and its tasks' actions.
 #pragma once
 
+#include <algorithm>
 #include <set>
 
 #include "explore/dice.h"
@@ -26,6 +27,8 @@ enum class Area {
 inline constexpr int kAreas = int(Area::kOther) + 1;
 
 using Areas = std::vector<Area>;  // One that is in it twice is drawn twice as often.
+
+inline bool Has(const Areas& areas, Area area) { return std::ranges::count(areas, area) > 0; }
 
 // A file that the user wants written too, such as one that a series adds.
 struct Knob {
