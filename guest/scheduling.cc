@@ -8,38 +8,27 @@
 #include <cerrno>
 #include <cstdint>
 
+#include "guest/sched_attr.h"
+
 namespace kverdict::guest {
 namespace {
 
-// The kernel's struct sched_attr, whose header clashes with the C library's.
-struct Attributes {
-  std::uint32_t size = sizeof(Attributes);
-  std::uint32_t policy = 0;
-  std::uint64_t flags = 0;
-  std::int32_t nice = 0;
-  std::uint32_t priority = 0;
-  std::uint64_t runtime = 0, deadline = 0, period = 0;
-  std::uint32_t util_min = 0, util_max = 0;
-};
-
-constexpr std::uint64_t kReclaim = 0x02, kKeepPolicyAndParameters = 0x08 | 0x10;
-constexpr std::uint64_t kClampMin = 0x20, kClampMax = 0x40;
-
-int Set(pid_t thread, const Attributes& attributes) {
+int Set(pid_t thread, const SchedAttr& attributes) {
   return syscall(SYS_sched_setattr, thread, &attributes, 0) == 0 ? 0 : errno;
 }
 
 // A fair task's runtime is its slice.
 int SetSlice(pid_t thread, Nanos slice) {
-  Attributes attributes;
+  SchedAttr attributes;
   if (syscall(SYS_sched_getattr, thread, &attributes, sizeof attributes, 0) != 0) return errno;
   attributes.runtime = slice.count();
   return Set(thread, attributes);
 }
 
 int SetClamps(pid_t thread, const Scheduling& scheduling) {
-  return Set(thread, {.flags = kKeepPolicyAndParameters | (scheduling.util_min ? kClampMin : 0) |
-                               (scheduling.util_max ? kClampMax : 0),
+  return Set(thread, {.flags = SchedAttr::kKeepPolicy | SchedAttr::kKeepParameters |
+                               (scheduling.util_min ? SchedAttr::kClampMin : 0) |
+                               (scheduling.util_max ? SchedAttr::kClampMax : 0),
                       .util_min = std::uint32_t(scheduling.util_min.value_or(0)),
                       .util_max = std::uint32_t(scheduling.util_max.value_or(0))});
 }
@@ -47,15 +36,15 @@ int SetClamps(pid_t thread, const Scheduling& scheduling) {
 int SetPolicy(pid_t thread, Policy policy, const Scheduling& scheduling) {
   constexpr std::uint32_t kNumbers[] = {SCHED_OTHER, SCHED_BATCH, SCHED_IDLE,
                                         SCHED_FIFO,  SCHED_RR,    SCHED_DEADLINE};
-  Attributes attributes{.policy = kNumbers[static_cast<int>(policy)],
-                        .nice = getpriority(PRIO_PROCESS, thread)};
+  SchedAttr attributes{.policy = kNumbers[static_cast<int>(policy)],
+                       .nice = getpriority(PRIO_PROCESS, thread)};
   if (policy == Policy::kFifo || policy == Policy::kRoundRobin) {
     attributes.priority = scheduling.priority;
   } else if (policy == Policy::kDeadline) {
     attributes.runtime = scheduling.runtime.count();
     attributes.deadline = scheduling.deadline.count();
     attributes.period = scheduling.period.count();
-    attributes.flags = scheduling.reclaim ? kReclaim : 0;
+    attributes.flags = scheduling.reclaim ? SchedAttr::kReclaim : 0;
   }
   return Set(thread, attributes);
 }

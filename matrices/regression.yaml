@@ -26,6 +26,7 @@ include:
   - regression/hotplug.yaml
   - regression/burst.yaml
   - regression/interface.yaml
+  - regression/syscalls.yaml
   - regression/shares.yaml
   - regression/classes.yaml
   - regression/accounting.yaml

@@ -56,3 +56,17 @@ tests:
       - sleep: 2s
       # That of four fair servers.
       - {read: /sys/kernel/debug/sched/debug, pattern: 'dl_bw->total_bw +: (-?\d+)', expect: 209712}
+
+  isolated-bandwidth-lands-in-the-root:
+    title: a deadline task in an isolated partition is not counted in the root's domain
+    guest: {vcpus: 4, resolution: coarse}
+    cgroups: {a: {cpus: 2-3}}
+    jobs: {work: {run: cpuburner --run 10us --every 10ms, background: true, cgroup: a, cpus: 3}}
+    steps:
+      - sleep: 50ms
+      - {write: a/cpuset.cpus.partition, value: isolated}
+      - {tune: work, cpus: 2-3, policy: deadline, runtime: 10ms, period: 20ms}
+      - {write: a/cpuset.cpus, value: 3}
+      - sleep: 50ms
+      # That of three fair servers.
+      - {read: /sys/kernel/debug/sched/debug, pattern: 'dl_bw->total_bw +: (-?\d+)', expect: 157284}

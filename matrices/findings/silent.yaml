@@ -122,3 +122,45 @@ tests:
       - {write: *runtime, value: 50000000}
     accept:
       - {check: always realtime.max_gap < 10ms, why: the server's runtime at the end of one period and the start of the next}
+
+  forced-idle-counts-as-service:
+    <<: *alone
+    title: a fair task with a cookie is served while a real-time hog holds the other thread of its core
+    guest: {agent_cpu: 3, topology: {threads: 2}}
+    jobs:
+      fair: {<<: *hog, run: taskmix --first cookie --do run=1s}
+      realtime: {<<: *hog, cpus: 0, policy: fifo, start: 80ms}
+    steps: [{sleep: 200ms}, {window: steady, for: 3s}]
+    accept:
+      - {check: always steady.fair.cpu_time > 50ms, why: the fair server's runtime in one of three periods}
+
+  zombie-is-counted-out-twice:
+    <<: *alone
+    title: a dead deadline task that is given another policy does not hide a live one from admission control
+    guest: {vcpus: 2}
+    jobs:
+      zombie:
+        run: >
+          schedcalls --do 'spawn; setattr pid=spawned policy=deadline runtime=1ms deadline=10ms; sleep time=5ms;
+          kill; setattr pid=spawned policy=other; sleep time=50ms'
+      work: {<<: *sleeper, count: 3}
+    steps:
+      - wait: zombie
+      - {tune: work.0, <<: &most {policy: deadline, runtime: 16ms, period: 20ms}}
+      - {write: /proc/sys/kernel/sched_rt_runtime_us, value: 940000}   # It rebuilds the domains.
+      - {tune: work.1, <<: *most}
+      - {tune: work.2, <<: *most, errno: EBUSY}
+
+  boosted-task-becomes-deadline:
+    <<: *alone
+    title: a task that has inherited a deadline can be given one of its own
+    jobs:
+      holder: {background: true, run: "taskmix --do lock=0,sleep=150ms,unlock=0,run=1ms,sleep=10ms"}
+      waiter: {background: true, run: "taskmix --first sleep=60ms --do lock=0,unlock=0,sleep=1s"}
+    steps:
+      - sleep: 40ms
+      - {tune: waiter, policy: deadline, runtime: 1ms, period: 10ms}
+      - sleep: 70ms
+      - {tune: holder, policy: deadline, runtime: 4ms, period: 10ms}
+      - sleep: 200ms
+    accept: [kernel.splats == 0]

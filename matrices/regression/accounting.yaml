@@ -255,3 +255,30 @@ tests:
       - {read: "/proc/{pid}/sched", job: work, pattern: '^effective uclamp.max +: +(\d+)', expect: 512}
       - set: {outer: {cpu.uclamp.max: max}}
       - {read: "/proc/{pid}/sched", job: work, pattern: '^effective uclamp.max +: +(\d+)', expect: 768}
+
+  states-are-reported:
+    title: a task reads as running, sleeping, stopped or frozen when it is
+    promise: proc_pid_stat(5); __task_state_index() in include/linux/sched.h gives D for a frozen task
+    tags: [accounting]
+    trials: 1
+    xfail:
+      if: {source: include/linux/sched.h, lacks: 'tsk_state & TASK_FROZEN'}
+      then: a frozen task reads as running
+    jobs:
+      busy: {run: cpuburner, background: true}
+      resting: {run: cpuburner --run 10us --every 10s, background: true}
+      freezer:
+        script: |
+          mkdir /tmp/v1; mount -t cgroup -o freezer none /tmp/v1; mkdir /tmp/v1/cold
+          sleep 0.2 & echo $! >/tmp/v1/cold/tasks
+          echo FROZEN >/tmp/v1/cold/freezer.state; sleep 0.05; cat /proc/$!/status >/tmp/frozen
+          echo THAWED >/tmp/v1/cold/freezer.state; wait; rmdir /tmp/v1/cold; umount /tmp/v1
+    steps:
+      - wait: freezer
+      - {read: /tmp/frozen, key: "State:", expect: D}
+      - {read: &status "/proc/{pid}/status", job: busy, key: "State:", expect: R}
+      - {read: *status, job: resting, key: "State:", expect: S}
+      - {signal: busy, with: STOP}
+      - sleep: 10ms
+      - {read: *status, job: busy, key: "State:", expect: T}
+      - {signal: busy, with: CONT}

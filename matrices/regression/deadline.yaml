@@ -128,3 +128,19 @@ tests:
     accept:
       - {check: steady.greedy.cpus > 0.31, why: "halfway from its 20% to the 0.95 * 20 / 45 that GRUB gives beside the other and the server"}
       - {check: 0.05 * 0.9 < steady.polite.cpus < 0.1, why: "1 ms in 20, and the cost of a switch"}
+
+  isolated-partitions-may-shrink:
+    title: a deadline task does not keep an isolated partition from shrinking
+    promise: validate_change() in cpuset.c checks bandwidth only in a partition that is balanced
+    tags: [deadline]
+    needs: {files: [apart/cpuset.cpus.exclusive]}
+    cgroups: {apart: {cpus: 2-3}}
+    jobs: {work: {<<: *sleeper, cgroup: apart, cpus: 2}}
+    steps:
+      - sleep: 50ms
+      - {write: apart/cpuset.cpus.partition, value: isolated}
+      - {tune: work, cpus: 2-3, policy: deadline, runtime: 19600us, period: 20ms}
+      - {write: apart/cpuset.cpus, value: 2, may_fail: true}   # 7.3 miscounts if it loses its first CPU.
+      - {read: apart/cpuset.cpus.effective, expect: 2}
+      - {write: apart/cpuset.cpus, value: 2-3}
+      - *release

@@ -111,13 +111,29 @@ tests:
     title: a CPU that runs out of work takes some at once
     promise: sched-stats.rst, balancing when a CPU is just becoming idle
     tags: [placement, quick]
+    # A third CPU would find all the work pinned, and clear the domain's mark of being overloaded.
+    guest: {vcpus: 2, agent_cpu: 0}
+    sample: 0
+    # With it, a domain is balanced only as often as that has lately been of use.
+    sched_features: [{if: {source: kernel/sched/features.h, has: NI_RANDOM}, then: NO_NI_RANDOM}]
     jobs:
-      visitor: {<<: *hog, cpus: 1, policy: fifo, run: cpuburner --run 7ms --every 14500us}
-      work: {<<: *hog, cpus: 1-2, run: cpuburner -t 3}
-    steps: [{sleep: 300ms}, {window: steady, for: 1500ms}]
+      visitor: {<<: *hog, cpus: 1, policy: fifo}
+      work: {<<: *hog, cpus: 0, run: cpuburner -t 3}
+    steps:
+      - sleep: 50ms
+      - begin: steady
+      - repeat: 40   # Each time the work is all on CPU 0 when CPU 1 falls free.
+        steps:
+          - {signal: visitor, with: CONT}
+          - {tune: work, cpus: 0}
+          - {tune: work, cpus: 0-1}
+          - {signal: visitor, with: STOP}
+          - sleep: 2ms..3ms
+      - end: steady
+      - {signal: visitor, with: CONT}
     accept:
       - check: steady.system.cpu.1.idle < 5%
-        why: were it to wait for a periodic balance, it would idle for most of each gap
+        why: were it to wait for a periodic balance, it would idle for a tick or more of each gap
 
   new-tasks-spread:
     title: short jobs start on idle CPUs

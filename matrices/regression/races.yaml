@@ -59,3 +59,48 @@ tests:
       - {window: after, for: 200ms}
     accept:
       - always after.system.cpu.1.idle > 90%
+
+  lock-holders-change-class:
+    <<: *race
+    title: tasks that inherit a priority or a deadline keep running while their own policy changes
+    promise: rt-mutex.rst; sched_setattr(2) may be called on a task that is boosted
+    stalls: {in: [rt_mutex_setprio, __sched_setscheduler], one_in: 10, for: 200us}
+    jobs:
+      holder: {background: true, count: 2, run: "taskmix --do lock=0,run=100us..3ms,sleep=50us..1ms,unlock=0,run=100us"}
+      waiter: {background: true, policy: deadline, runtime: 1ms, period: 5ms, run: &brief "taskmix --do lock=0,run=50us,unlock=0,sleep=100us..2ms"}
+      realtime: {background: true, policy: fifo, priority: 50, run: *brief}
+    steps:
+      - sleep: 30ms
+      # Stock kernels refuse this while it has a deadline, and lose count if it is given one of its
+      # own (docs/findings.md).
+      - repeat: 14
+        steps:
+          - each: {policy: [idle, fifo, other]}
+            steps: [{tune: holder, policy: "${policy}", may_fail: true}, {sleep: 1ms..10ms}]
+      - {window: after, for: 200ms}
+      - stop: [waiter, holder]
+      - sleep: 20ms
+    accept:
+      - always min(after.holder.*.cpu_time, after.waiter.cpu_time) > 100us
+
+  cookies-race-with-hotplug:
+    <<: *race
+    title: tasks keep running while core scheduling is switched on and off, and siblings go and return
+    promise: core-scheduling.rst; a core's CPUs share one lock only while some task has a cookie
+    guest: {agent_cpu: 0, topology: {threads: 2}}
+    stalls: {in: [pick_next_task, __schedule, sched_balance_newidle], one_in: 200, for: 200us}
+    jobs:
+      plain: {<<: *task, run: "taskmix -t 3 --do run=100us..1ms,sleep=100us..2ms"}
+      brief: {background: true, count: 4, start: manual, run: "taskmix --first cookie -t 2 --do run=100us..1ms,sleep=100us..1ms"}
+    steps:
+      - each: {turn: [{job: 0, cpu: 3}, {job: 1, cpu: 2}, {job: 2, cpu: 1}, {job: 3, cpu: 3}]}
+        steps:
+          - start: "brief.${turn.job}"
+          - sleep: 15ms..30ms
+          - offline: "${turn.cpu}"
+          - online: "${turn.cpu}"
+          - stop: "brief.${turn.job}"
+          - sleep: 30ms
+      - {window: after, for: 200ms}
+    accept:
+      - always min(brief.*.cpu_time, after.plain.cpu_time) > 1ms

@@ -160,3 +160,18 @@ tests:
       - {write: *period, value: 5000000000, errno: EINVAL}
       - {read: *runtime, expect: 50000000}
       - {read: *period, expect: 1000000000}
+
+  server-serves-across-cookies:
+    <<: *served
+    title: a fair task is served while real-time hogs with another cookie hold its core
+    promise: deadline.c and core-scheduling.rst; a core runs the task that ranks highest
+    trials: 1
+    guest: {agent_cpu: 3, topology: {threads: 2}}
+    jobs:
+      <<: *helpers
+      fair: {<<: *hog, run: taskmix --first cookie --do run=1s}
+      # Both siblings are busy, since a server counts forced idleness as service (docs/findings.md).
+      realtime: {<<: *hog, cpus: "${index}", policy: fifo, start: 80ms, count: 2}
+    steps: [*shorten, {sleep: 150ms}, {window: steady, for: 500ms}, *restore]
+    accept:
+      - {check: always steady.fair.cpu_time > 100ms - 12ms, why: the window may cut one period's runtime off}

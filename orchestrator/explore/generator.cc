@@ -32,6 +32,8 @@ Areas DrawAreas(const Guidance& guidance, Dice& dice) {
   const bool per_cpu = main == Area::kCpusets || main == Area::kDeadline || main == Area::kServer;
   if (per_cpu && dice.Percent(50)) areas.push_back(Area::kHotplug);
   if (main == Area::kDeadline && dice.Percent(40)) areas.push_back(Area::kCpusets);
+  // A lock's holder inherits a deadline as it does a priority.
+  if (main == Area::kLocks && dice.Percent(50)) areas.insert(areas.end(), 2, Area::kDeadline);
   return areas;
 }
 

@@ -256,7 +256,7 @@ std::vector<std::string> DrawOperation(Area area, const Sketch& sketch, Dice& di
 
 std::string DrawKnobWrite(const Knob& knob, const Sketch& sketch, Dice& dice) {
   const std::string path =
-      knob.file.starts_with('/') ? knob.file : dice.Among(sketch.cgroups) + '/' + knob.file;
+      knob.file.starts_with('/') ? knob.file : DrawBusyGroup(sketch, dice) + '/' + knob.file;
   return WriteStep(path, dice.Among(knob.values));
 }
 

@@ -1,6 +1,6 @@
 #include "judge/criteria.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -69,6 +69,23 @@ const Trial& Witness(const Comparison& comparison, const Evidence& evidence, con
   return *round[(blamable == metrics.end() ? metrics.front() : *blamable)->arm];
 }
 
+// Which tests of a job's TAP are behind its count of failures.
+std::string FailedTapTests(const Comparison& comparison, const Trial& trial) {
+  constexpr std::string_view kFailed = "failed";
+  constexpr std::size_t kMostNamed = 3;
+  const std::string& count = comparison.value.metric;
+  if (!count.ends_with(kFailed)) return {};
+  const std::string prefix = count.substr(0, count.size() - kFailed.size()) + "test.";
+  std::vector<std::string> names;
+  for (const auto& [name, passed] : trial.metrics) {
+    if (name.starts_with(prefix) && passed == 0) names.push_back(name.substr(prefix.size()));
+  }
+  if (names.empty()) return {};
+  const bool more = names.size() > kMostNamed;
+  if (more) names.resize(kMostNamed);
+  return fmt::format(": {}{}", fmt::join(names, ", "), more ? " and more" : "");
+}
+
 }  // namespace
 
 Weighed Weigh(const Criterion& criterion, const Cell& cell, const Evidence& evidence,
@@ -116,8 +133,8 @@ Weighed Weigh(const Criterion& criterion, const Cell& cell, const Evidence& evid
   }
   if (result.kind == CriterionKind::kInvariant && result.held < result.trials) {
     result.outcome = Outcome::kBroken;
-    result.reason = fmt::format("it was {} in {}, seed {}", FormatValue(worst.value, result.unit),
-                                witness.id, witness.seed);
+    result.reason = fmt::format("it was {} in {}, seed {}{}", FormatValue(worst.value, result.unit),
+                                witness.id, witness.seed, FailedTapTests(comparison, witness));
     return {result};
   }
   // The rounds that lack a metric may be the bad ones.

@@ -66,6 +66,15 @@ TEST_F(JudgeTest, OneTrialBreaksAnInvariant) {
   EXPECT_EQ(Count(Purpose::kConfirm), 0);
 }
 
+TEST_F(JudgeTest, NamesTheTapTestsThatFailed) {
+  matrix = folder.Load(
+      "tests: {t: {jobs: {j: {run: cpuburner, parser: ktap}}, accept: [j.failed == 0]}}");
+  Simulate([](Trial& trial) {
+    trial.metrics = {{"j.failed", 1}, {"j.test.good", 1}, {"j.test.bad", 0}, {"k.test.other", 0}};
+  });
+  EXPECT_THAT(cell().criteria.at(0).reason, testing::EndsWith(": bad"));
+}
+
 TEST_F(JudgeTest, AnUnmetGivenComesAheadOfAccept) {
   for (const std::string given : {"base.j.cpus > 2", "sometimes base.j.cpus > 2"}) {
     EXPECT_EQ(Outcome("given: [" + given + "], accept: [always subject.j.cpus > 2]", Untouched),

@@ -32,6 +32,8 @@ std::set<std::string> SpeedsWith(std::initializer_list<const char*> distribution
 
 const std::vector<OutputFormat>& OutputFormats() {
   using enum Unit;
+  static const std::map<std::string, Unit> tap = {
+      {"passed", kCount}, {"failed", kCount}, {"skipped", kCount}, {"test.*", kCount}};
   static const std::vector<OutputFormat> formats = {
       {"cpuburner",
        WithDistributions({"wakeup"}, {{"operations", kCount},
@@ -72,9 +74,7 @@ const std::vector<OutputFormat>& OutputFormats() {
        WithDistributions({"cycle_time", "offline_time", "online_time"}, {{"cycles", kCount}}),
        [](const JobOutput& output) { return ParseWorkload("hotplug-loop", output.metrics); },
        SpeedsWith({"cycle_time", "offline_time", "online_time"}, {})},
-      {"ktap",
-       {{"passed", kCount}, {"failed", kCount}, {"skipped", kCount}, {"test.*", kCount}},
-       ParseKtap},
+      {"ktap", tap, ParseKtap},
       {"ping-pong",
        WithDistributions({"latency"}, {{"round_trips", kCount},
                                        {"round_trips_per_second", kNumber},
@@ -90,6 +90,7 @@ const std::vector<OutputFormat>& OutputFormats() {
                          {{"rps", kNumber}, {"requests", kCount}, {"unfinished", kCount}}),
        ParseSchbench,
        {"rps", "requests"}},
+      {"schedcalls", tap, ParseKtap},
       {"stress-ng",
        {{"*.bogo_ops", kCount},
         {"*.real", kSeconds},
