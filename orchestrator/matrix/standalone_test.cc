@@ -75,7 +75,8 @@ tests:
 class Standalone : public testing::Test, public MatrixFolder {
  protected:
   Standalone() {
-    for (const char* name : {"forkbuild", "hotpath", "hotplug-loop", "ping-pong", "taskmix"}) {
+    for (const char* name :
+         {"forkbuild", "hotpath", "hotplug-loop", "ping-pong", "schedcalls", "taskmix"}) {
       Write(fs::path("workloads") / name, name);
     }
     Write("fix.patch", "");
