@@ -51,6 +51,11 @@ static bool find_members(struct view *view, struct task_group *group)
 	return view->nr_members <= MOST_MEMBERS;
 }
 
+/* A group is in the list of all before sched_online_group() gives it a parent and children. */
+#define for_each_linked_group(group)                                                               \
+	list_for_each_entry_rcu(group, &task_groups, list)                                         \
+		if ((group)->children.next && ((group)->parent || (group) == &root_task_group))
+
 static void audit_CPU(struct view view)
 {
 	check_all(AUDIT_CPU, &view);
@@ -60,9 +65,8 @@ static void audit_QUEUE(struct view view)
 {
 	struct task_group *group;
 
-	list_for_each_entry_rcu(group, &task_groups, list)
-		/* A group is in this list before it has a parent. */
-		if ((group->parent || group == &root_task_group) && find_members(&view, group))
+	for_each_linked_group(group)
+		if (find_members(&view, group))
 			check_all(AUDIT_QUEUE, &view);
 }
 
@@ -72,9 +76,8 @@ static void audit_TIMELINE(struct view view)
 	struct sched_entity *se;
 
 	if (!ONE_TIMELINE) {
-		list_for_each_entry_rcu(group, &task_groups, list)
-			if ((group->parent || group == &root_task_group) &&
-			    find_members(&view, group))
+		for_each_linked_group(group)
+			if (find_members(&view, group))
 				check_all(AUDIT_TIMELINE, &view);
 		return;
 	}
@@ -100,7 +103,7 @@ static void audit_TASK(struct view view)
 
 static void audit_GROUP(struct view view)
 {
-	list_for_each_entry_rcu(view.group, &task_groups, list)
+	for_each_linked_group(view.group)
 		check_all(AUDIT_GROUP, &view);
 }
 

@@ -10,6 +10,7 @@ says "1 of the auditor's rules was dropped"
 holds silent '[.kernels[].dropped_rules[]] == ["rt-queue"]'
 holds silent 'all(.cells[].criteria[]; .outcome == "held")'
 holds silent '.series.lines > (.series.unreached | length)'
+holds silent 'all(.cells[].findings[]; .fault.title | startswith("broken rule"))'
 exits 1 "$KVERDICT" judge silent
 
 "$KVERDICT" report silent --format mail >reply

@@ -164,3 +164,56 @@ tests:
       - {tune: holder, policy: deadline, runtime: 4ms, period: 10ms}
       - sleep: 200ms
     accept: [kernel.splats == 0]
+
+  throttled-task-stays-in-core-tree:
+    <<: *alone
+    title: a throttled deadline task with a cookie leaves the core tree of a CPU that goes offline
+    guest: {agent_cpu: 0, topology: {threads: 2}}
+    jobs: {work: {<<: *hog, cpus: 2-3, run: taskmix -t 2 --first cookie --do run=1s}}
+    steps:
+      - sleep: 50ms
+      - {tune: work, cpus: 0-3}
+      - {tune: work, policy: deadline, runtime: 2ms, period: 200ms}
+      - sleep: 10ms
+      - offline: 2-3
+      - sleep: 250ms
+      - online: 2-3
+      - sleep: 1s
+    accept: [kernel.splats == 0]
+
+  sleeper-leaks-deadline-bandwidth:
+    <<: *alone
+    title: a task that leaves SCHED_DEADLINE in its sleep gives its bandwidth back
+    guest: {vcpus: 2}
+    jobs: {work: {background: true, count: 3, run: taskmix --do sleep=10s}}
+    steps:
+      - sleep: 100ms
+      - {tune: [work.0, work.1], <<: *most}
+      - {tune: [work.0, work.1], policy: other}
+      - sleep: 200ms
+      - {tune: work.2, <<: *most, may_fail: true}
+      - {read: "/proc/{pid}/sched", job: work.2, pattern: '^policy +: +(\d)', expect: 6}   # SCHED_DEADLINE
+
+  fallback-enters-a-partition:
+    <<: *alone
+    title: a task whose only CPU goes offline stays out of an isolated partition
+    cgroups: {a: {cpus: 3}}
+    jobs: {work: *hog}
+    steps:
+      - {write: a/cpuset.cpus.partition, value: isolated}
+      - sleep: 20ms
+      - offline: 1
+      - sleep: 50ms
+      - {read: "/proc/{pid}/status", job: work, key: "Cpus_allowed_list:", matches: '^[0-2,-]+$'}
+
+  move-keeps-the-old-mask:
+    <<: *alone
+    title: a task that once asked for a CPU which is now offline gets the CPUs of the root when it moves there
+    cgroups: {a: {cpus: 2}}
+    jobs: {work: *hog}
+    steps:
+      - sleep: 20ms
+      - {move: work, to: a}
+      - offline: 1
+      - {move: work, to: /}
+      - {read: "/proc/{pid}/status", job: work, key: "Cpus_allowed_list:", matches: '^0'}
