@@ -214,6 +214,7 @@ RULE(server_budget, CPU,
 }
 
 static DEFINE_PER_CPU(u64, server_needed_at);
+static DEFINE_PER_CPU(u64, server_settings);
 
 RULE(server_stops_when_idle, PROGRESS,
      "A fair server stops within four periods of the last fair task, and wakes the CPU no more.")
@@ -221,10 +222,13 @@ RULE(server_stops_when_idle, PROGRESS,
 	struct rq *rq = view->rq;
 	struct sched_dl_entity *server = &rq->fair_server;
 	u64 now = ktime_get_mono_fast_ns();
+	u64 settings = server->dl_server_active ? server->dl_period + server->dl_runtime : 0;
+	/* A write to its files starts it, perhaps long after the last look at an idle CPU. */
+	bool restarted = this_cpu_xchg(server_settings, settings) != settings;
 
 	/* An overrun is paid for in whole periods, and a deadline task can hold the server up. */
-	if (view->task || !server->dl_server_active || h_nr_queued(&rq->cfs) ||
-	    rq->dl.dl_nr_running || server->dl_runtime < 10 * NSEC_PER_MSEC)
+	if (view->task || !settings || restarted || h_nr_queued(&rq->cfs) || rq->dl.dl_nr_running ||
+	    server->dl_runtime < 10 * NSEC_PER_MSEC)
 		this_cpu_write(server_needed_at, now);
 	expect_within(view, "for how many ns it has had no task",
 		      now - this_cpu_read(server_needed_at), 0, 4 * server->dl_period);
