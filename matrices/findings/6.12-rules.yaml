@@ -84,3 +84,37 @@ tests:
       - {sleep: 1ms..8ms}
     accept: [kernel.splats == 0]
     needs: {mode: virtual}
+
+  rule-dl-cpu-bandwidth:
+    seed: 3090633177504194
+    guest: {vcpus: 4, resolution: coarse, cmdline: "preempt=full"}
+    sample: 0
+    cgroups: {g1: {}, g1/g2: {}}
+    jobs:
+      job1: {run: "taskmix --do lock=0,run=20us..200us,unlock=0,wait=0 --rest-after 2s", background: true, parser: none}
+      job2: {run: "taskmix --do lock=0,run=20us..200us,unlock=0,sleep=50us..500us --rest-after 2s", background: true, parser: none, policy: fifo, priority: 1, start: 20ms}
+      job3: {run: "taskmix -t 3 --do lock=1,run=1ms..6ms,unlock=1 --rest-after 2s", background: true, parser: none}
+    steps:
+      - {sleep: 25ms..35ms}
+      - {tune: job1, policy: rr, priority: 10, may_fail: true}
+      - {sleep: 1ms..8ms}
+      - {write: /proc/sys/kernel/sched_rt_runtime_us, value: "-1", may_fail: true}
+      - {tune: job3, policy: fifo, priority: 50, may_fail: true}
+      - {tune: job3, policy: deadline, runtime: 500us, period: 5ms, deadline: 3500us, may_fail: true}
+      - {sleep: 10ms..30ms}
+      - {move: job1, to: g1, may_fail: true}
+      - {sleep: 1ms..8ms}
+      - {tune: job1, policy: fifo, priority: 1, may_fail: true}
+      - {sleep: 10ms..30ms}
+      - {tune: job2, policy: deadline, runtime: 3000us, period: 5ms, may_fail: true}
+      - {sleep: 10ms..30ms}
+      - {tune: job2, policy: fifo, priority: 10, may_fail: true}
+      - {sleep: 120ms..200ms}
+      - {move: job2, to: g1/g2, may_fail: true}
+      - {tune: job2, policy: fifo, may_fail: true}
+      - {sleep: 1ms..8ms}
+      - {tune: job2, policy: deadline, runtime: 24000us, period: 40ms, deadline: 28000us, may_fail: true}
+      - {sleep: 1ms..8ms}
+      - {sleep: 1ms..8ms}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}

@@ -251,3 +251,44 @@ tests:
       - {write: g1/g2/cpuset.cpus, value: "2-3", may_fail: true}
     accept: [kernel.splats == 0]
     needs: {mode: virtual}
+
+  hung-task-in-workqueue-unbound-exclude-cpumask:
+    seed: 523944112829643
+    guest: {vcpus: 3, resolution: coarse}
+    sample: 0
+    cgroups: {g1: {}, g3: {}}
+    jobs:
+      job1: {run: "taskmix --do run=100us..2ms --rest-after 2s", background: true, parser: none}
+    steps:
+      - {sleep: 25ms..35ms}
+      - {write: g3/cpuset.cpus.exclusive, value: "2", may_fail: true}
+      - {write: g3/cpuset.cpus.partition, value: "isolated", may_fail: true}
+      - together:
+          - {write: g3/cpuset.cpus.partition, value: "root", may_fail: true}
+          - {move: job1, to: g3, may_fail: true}
+      - {write: g3/cpuset.cpus, value: "0", may_fail: true}
+      - {move: job1, to: g3, may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
+
+  warning-in-dl-rq-change-utilization:
+    seed: 544196409929
+    guest: {vcpus: 3, resolution: coarse}
+    sample: 0
+    steps:
+      - {write: /sys/kernel/debug/sched/fair_server/cpu2/runtime, value: "0", may_fail: true}
+      - {write: /sys/kernel/debug/sched/fair_server/cpu2/period, value: "1000000000", may_fail: true}
+      - {write: /sys/kernel/debug/sched/fair_server/cpu1/period, value: "1000000000", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
+
+  warning-in-build-sched-domains:
+    seed: 272760272563
+    guest: {vcpus: 4, resolution: coarse, cmdline: "isolcpus=3"}
+    sample: 0
+    cgroups: {g3: {}}
+    steps:
+      - {write: g3/cpuset.cpus.partition, value: "root", may_fail: true}
+      - {write: g3/cpuset.cpus, value: "0-2", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}

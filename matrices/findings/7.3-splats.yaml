@@ -70,3 +70,72 @@ tests:
       - sleep: 50ms
       # That of three fair servers.
       - {read: /sys/kernel/debug/sched/debug, pattern: 'dl_bw->total_bw +: (-?\d+)', expect: 157284}
+
+  warning-in-compute-partition-effective-cpumask:
+    seed: 923820942354
+    guest: {vcpus: 3, resolution: coarse}
+    sample: 0
+    cgroups: {g1: {}, g1/g2: {}}
+    steps:
+      - {write: g1/cpuset.cpus.exclusive, value: "0", may_fail: true}
+      - {write: g1/g2/cpuset.cpus.exclusive, value: "0", may_fail: true}
+      - {write: g1/g2/cpuset.cpus.partition, value: "isolated", may_fail: true}
+      - {write: g1/cpuset.cpus.partition, value: "root", may_fail: true}
+      - {write: g1/cpuset.cpus, value: "0-1", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
+
+  warning-in-remote-cpus-update:
+    seed: 475678844710
+    guest: {vcpus: 4, resolution: coarse}
+    sample: 0
+    cgroups: {g1: {}, g1/g2: {}, g1/g2/g4: {}}
+    steps:
+      - {write: g1/cpuset.cpus.exclusive, value: "0-2", may_fail: true}
+      - {write: g1/g2/cpuset.cpus.exclusive, value: "0-2", may_fail: true}
+      - {write: g1/g2/g4/cpuset.cpus.exclusive, value: "0-2", may_fail: true}
+      - {write: g1/g2/g4/cpuset.cpus.partition, value: "isolated", may_fail: true}
+      - {write: g1/cpuset.cpus.exclusive, value: "1", may_fail: true}
+      - {write: g1/cpuset.cpus.partition, value: "isolated", may_fail: true}
+      - {write: g1/cpuset.cpus.exclusive, value: "1-3", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
+
+  warning-in-remote-cpus-update-2:
+    seed: 944192678457
+    guest: {vcpus: 4, resolution: coarse}
+    sample: 0
+    cgroups: {g1: {}, g1/g2: {}}
+    steps:
+      - {write: g1/cpuset.cpus.exclusive, value: "0,2-3", may_fail: true}
+      - {write: g1/g2/cpuset.cpus.exclusive, value: "0,2-3", may_fail: true}
+      - {write: g1/g2/cpuset.cpus.partition, value: "root", may_fail: true}
+      - {write: g1/cpuset.cpus.partition, value: "root", may_fail: true}
+      - {write: g1/cpuset.cpus, value: "1-2", may_fail: true}
+      - {write: g1/cpuset.cpus.exclusive, value: "1", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
+
+  warning-in-build-sched-domains:
+    seed: 926138042775
+    guest: {vcpus: 4, resolution: coarse, cmdline: "isolcpus=3"}
+    sample: 0
+    cgroups: {g1: {}, g4: {}}
+    steps:
+      - {write: g1/cpuset.cpus.exclusive, value: "0-1", may_fail: true}
+      - {write: g1/cpuset.cpus.partition, value: "root", may_fail: true}
+      - {write: g4/cpuset.cpus, value: "2", may_fail: true}
+      - {write: g4/cpuset.cpus.partition, value: "isolated", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
+
+  warning-in-cpuset-update-sd-hk-unlock:
+    seed: 764252196674
+    guest: {vcpus: 4, resolution: coarse, cmdline: "isolcpus=3"}
+    sample: 0
+    cgroups: {g1: {}}
+    steps:
+      - {write: g1/cpuset.cpus.partition, value: "isolated", may_fail: true}
+      - {write: g1/cpuset.cpus.exclusive, value: "0-2", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}

@@ -217,3 +217,47 @@ tests:
       - offline: 1
       - {move: work, to: /}
       - {read: "/proc/{pid}/status", job: work, key: "Cpus_allowed_list:", matches: '^0'}
+
+  returning-deadline-task-never-runs:
+    <<: *alone
+    title: a task that left SCHED_DEADLINE while it was throttled runs when it returns
+    guest: {vcpus: 2}
+    jobs: {work: {run: cpuburner, background: true}}
+    steps:
+      - sleep: 50ms
+      - {tune: work, policy: deadline, runtime: 20us, period: 100ms}
+      - sleep: 20ms
+      - {tune: work, policy: other}
+      - sleep: 85ms   # Its period has ended, and its overrun is not yet paid for.
+      - {tune: work, policy: deadline, runtime: 50ms, period: 100ms}
+      - {window: after, for: 3s}
+    accept:
+      - {check: always after.work.cpu_time > 50ms, why: its runtime in one of 30 periods}
+
+  child-shares-its-parents-cpu:
+    <<: *alone
+    title: a CPU that a partition gains and hands down is not its own too
+    cgroups: {a: {cpus: 2}, a/b: {cpus: 2-3}}
+    steps:
+      - {write: a/cpuset.cpus.partition, value: root}
+      - {write: a/b/cpuset.cpus.partition, value: root}
+      - {write: a/cpuset.cpus, value: 3}
+    accept: [kernel.splats == 0]
+
+  invalid-partition-takes-isolcpus:
+    <<: *alone
+    title: an invalid partition does not become a balanced one of a CPU of isolcpus
+    guest: {cmdline: isolcpus=3}
+    cgroups: {a: {cpuset.cpus.partition: root}}
+    steps:
+      - {write: a/cpuset.cpus, value: 3}
+      - {read: a/cpuset.cpus.partition, matches: ^root invalid}
+
+  invalid-partition-gives-cpus-back:
+    <<: *alone
+    title: an invalid partition has no CPUs to give back
+    cgroups: {a: {cpuset.cpus.partition: isolated}}
+    steps:
+      - {write: a/cpuset.cpus.exclusive, value: 0-3}
+      - {write: a/cpuset.cpus.exclusive, value: 2-3}
+    accept: [kernel.splats == 0]
