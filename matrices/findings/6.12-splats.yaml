@@ -271,17 +271,6 @@ tests:
     accept: [kernel.splats == 0]
     needs: {mode: virtual}
 
-  warning-in-dl-rq-change-utilization:
-    seed: 544196409929
-    guest: {vcpus: 3, resolution: coarse}
-    sample: 0
-    steps:
-      - {write: /sys/kernel/debug/sched/fair_server/cpu2/runtime, value: "0", may_fail: true}
-      - {write: /sys/kernel/debug/sched/fair_server/cpu2/period, value: "1000000000", may_fail: true}
-      - {write: /sys/kernel/debug/sched/fair_server/cpu1/period, value: "1000000000", may_fail: true}
-    accept: [kernel.splats == 0]
-    needs: {mode: virtual}
-
   warning-in-build-sched-domains:
     seed: 272760272563
     guest: {vcpus: 4, resolution: coarse, cmdline: "isolcpus=3"}
@@ -290,5 +279,18 @@ tests:
     steps:
       - {write: g3/cpuset.cpus.partition, value: "root", may_fail: true}
       - {write: g3/cpuset.cpus, value: "0-2", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
+
+  subpartitions-go-below-zero:
+    seed: 561734083073
+    guest: {vcpus: 3, resolution: coarse}
+    sample: 0
+    cgroups: {g1: {}}
+    steps:
+      - {write: g1/cpuset.cpus, value: "0-1", may_fail: true}
+      - {write: g1/cpuset.cpus.partition, value: "isolated", may_fail: true}
+      - {offline: 1, may_fail: true}
+      - {offline: 2, may_fail: true}
     accept: [kernel.splats == 0]
     needs: {mode: virtual}

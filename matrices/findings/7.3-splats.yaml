@@ -139,3 +139,18 @@ tests:
       - {write: g1/cpuset.cpus.exclusive, value: "0-2", may_fail: true}
     accept: [kernel.splats == 0]
     needs: {mode: virtual}
+
+  warning-in-remote-partition-disable:
+    seed: 944192678457
+    guest: {vcpus: 4, resolution: coarse, cmdline: "preempt=full"}
+    sample: 0
+    cgroups: {g1: {}, g1/g2: {}}
+    steps:
+      - {write: g1/cpuset.cpus.exclusive, value: "0,2-3", may_fail: true}
+      - {write: g1/g2/cpuset.cpus.exclusive, value: "0,2-3", may_fail: true}
+      - {write: g1/g2/cpuset.cpus.partition, value: "root", may_fail: true}
+      - {write: g1/cpuset.cpus.partition, value: "root", may_fail: true}
+      - {write: g1/cpuset.cpus.exclusive, value: "0", may_fail: true}
+      - {write: g1/cpuset.cpus.exclusive, value: "1", may_fail: true}
+    accept: [kernel.splats == 0]
+    needs: {mode: virtual}
