@@ -7,7 +7,7 @@ tests:
   rule-dl-domain-bandwidth:
     title: "broken rule dl-domain-bandwidth"
     isolate: true
-    seed: 1987947078795537
+    trials: 3   # Most seeds show it.
     guest: {vcpus: 2, resolution: coarse}
     sample: 0
     cgroups: {g1: {}, g1/g2: {}}
@@ -85,7 +85,9 @@ tests:
     accept: [kernel.splats == 0]
     needs: {mode: virtual}
 
+  # A rare race: it showed at this seed with one build of the auditor, and now passes.
   rule-dl-cpu-bandwidth:
+    isolate: true
     seed: 3090633177504194
     guest: {vcpus: 4, resolution: coarse, cmdline: "preempt=full"}
     sample: 0

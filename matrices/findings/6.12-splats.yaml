@@ -253,6 +253,7 @@ tests:
     needs: {mode: virtual}
 
   hung-task-in-workqueue-unbound-exclude-cpumask:
+    isolate: true
     seed: 523944112829643
     guest: {vcpus: 3, resolution: coarse}
     sample: 0
@@ -272,6 +273,7 @@ tests:
     needs: {mode: virtual}
 
   warning-in-build-sched-domains:
+    isolate: true
     seed: 272760272563
     guest: {vcpus: 4, resolution: coarse, cmdline: "isolcpus=3"}
     sample: 0
@@ -283,6 +285,7 @@ tests:
     needs: {mode: virtual}
 
   subpartitions-go-below-zero:
+    isolate: true
     seed: 561734083073
     guest: {vcpus: 3, resolution: coarse}
     sample: 0

@@ -5,6 +5,7 @@ kernels:
   subject: {like: base}
 tests:
   rule-deadline-is-near:
+    isolate: true
     seed: 3327950144805373
     guest: {vcpus: 4, resolution: coarse}
     sample: 0

@@ -72,6 +72,7 @@ tests:
       - {read: /sys/kernel/debug/sched/debug, pattern: 'dl_bw->total_bw +: (-?\d+)', expect: 157284}
 
   warning-in-compute-partition-effective-cpumask:
+    isolate: true
     seed: 923820942354
     guest: {vcpus: 3, resolution: coarse}
     sample: 0
@@ -86,6 +87,7 @@ tests:
     needs: {mode: virtual}
 
   warning-in-remote-cpus-update:
+    isolate: true
     seed: 475678844710
     guest: {vcpus: 4, resolution: coarse}
     sample: 0
@@ -102,6 +104,7 @@ tests:
     needs: {mode: virtual}
 
   warning-in-remote-cpus-update-2:
+    isolate: true
     seed: 944192678457
     guest: {vcpus: 4, resolution: coarse}
     sample: 0
@@ -117,6 +120,7 @@ tests:
     needs: {mode: virtual}
 
   warning-in-build-sched-domains:
+    isolate: true
     seed: 926138042775
     guest: {vcpus: 4, resolution: coarse, cmdline: "isolcpus=3"}
     sample: 0
@@ -130,6 +134,7 @@ tests:
     needs: {mode: virtual}
 
   warning-in-cpuset-update-sd-hk-unlock:
+    isolate: true
     seed: 764252196674
     guest: {vcpus: 4, resolution: coarse, cmdline: "isolcpus=3"}
     sample: 0
@@ -141,6 +146,7 @@ tests:
     needs: {mode: virtual}
 
   warning-in-remote-partition-disable:
+    isolate: true
     seed: 944192678457
     guest: {vcpus: 4, resolution: coarse, cmdline: "preempt=full"}
     sample: 0
