@@ -126,13 +126,15 @@ RULE(average_vruntime, TIMELINE, "The sums behind the average vruntime are those
 	EXPECT(sum_w_vruntime(queue), sum);
 }
 
+/*
+ * Theory allows one slice. Linux overruns slices, and shares out the lag of those that leave; this
+ * is for a vruntime that has run away.
+ */
+#define MOST_TURNS_OF_LAG 25
+
 RULE(lag_is_bounded, TIMELINE, "No entity is owed, or owes, more CPU time than 25 slices.")
 {
-	/*
-	 * Theory allows one slice. Linux overruns slices, and shares out the lag of those that
-	 * leave; this is for a vruntime that has run away.
-	 */
-	s64 most = 25 * longest_turn(view), weight = 0, sum = 0;
+	s64 most = MOST_TURNS_OF_LAG * longest_turn(view), weight = 0, sum = 0;
 	struct sched_entity *se;
 	u64 origin, average;
 
@@ -186,13 +188,17 @@ RULE(zero_vruntime_keeps_up, TIMELINE,
 
 RULE(deadline_is_near, TIMELINE, "A task's deadline is at most a few slices from its vruntime.")
 {
-	s64 most = 4 * longest_turn(view);
+	s64 turn = longest_turn(view), most;
 	struct sched_entity *se;
 
 	for_each_queued(se) {
-		/* A group's is stretched whenever its weight changes and its lag is clamped. */
+		/*
+		 * A change of weight clamps the lag and leaves the deadline, which parts the two. A
+		 * group's changes all the time, and with one timeline so does that of its tasks.
+		 */
 		if (se->my_q)
 			continue;
+		most = (ONE_TIMELINE && se->parent ? 4 + MOST_TURNS_OF_LAG : 4) * turn;
 		/* A task keeps its deadline across a change of weight, at least in 6.12. */
 		if (!seen.lightest_task || se->load.weight < seen.lightest_task)
 			seen.lightest_task = se->load.weight;
