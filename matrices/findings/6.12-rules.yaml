@@ -12,10 +12,10 @@ tests:
     sample: 0
     cgroups: {g1: {}, g1/g2: {}}
     jobs:
-      job1: {run: "taskmix --do run=100us..2ms,hop --rest-after 2s", background: true, parser: none, cgroup: g1/g2}
-      job2: {run: "taskmix --do run=100us..2ms,hop --rest-after 2s", background: true, parser: none}
-      job3: {run: "taskmix --do run=1ms..6ms,hop,sleep=50us..500us --rest-after 2s", background: true, parser: none}
-      job4: {run: "taskmix --do run=20us..200us --rest-after 2s", background: true, parser: none, cgroup: g1/g2}
+      job1: {run: "taskmix --do run=100us..2ms,hop --rest-after 2s", background: true, parser: none, may_fail: true, cgroup: g1/g2}
+      job2: {run: "taskmix --do run=100us..2ms,hop --rest-after 2s", background: true, parser: none, may_fail: true}
+      job3: {run: "taskmix --do run=1ms..6ms,hop,sleep=50us..500us --rest-after 2s", background: true, parser: none, may_fail: true}
+      job4: {run: "taskmix --do run=20us..200us --rest-after 2s", background: true, parser: none, may_fail: true, cgroup: g1/g2}
     steps:
       - {sleep: 25ms..35ms}
       - {tune: job4, policy: deadline, runtime: 1500us, period: 5ms, may_fail: true}
@@ -44,9 +44,9 @@ tests:
     sample: 0
     cgroups: {g1: {}}
     jobs:
-      job1: {run: "taskmix --do run=1ms..6ms,wait=0,hop --rest-after 2s", background: true, parser: none, cgroup: g1, cpus: 1}
-      job2: {run: "taskmix --do run=20us..200us --rest-after 2s", background: true, parser: none, cpus: 1}
-      job3: {run: "taskmix --do run=20us..200us,yield,hop --rest-after 2s", background: true, parser: none, cgroup: g1, cpus: 1}
+      job1: {run: "taskmix --do run=1ms..6ms,wait=0,hop --rest-after 2s", background: true, parser: none, may_fail: true, cgroup: g1, cpus: 1}
+      job2: {run: "taskmix --do run=20us..200us --rest-after 2s", background: true, parser: none, may_fail: true, cpus: 1}
+      job3: {run: "taskmix --do run=20us..200us,yield,hop --rest-after 2s", background: true, parser: none, may_fail: true, cgroup: g1, cpus: 1}
     steps:
       - {sleep: 25ms..35ms}
       - {tune: job3, cpus: "0-1", may_fail: true}
@@ -71,10 +71,10 @@ tests:
     stalls: {one_in: 300, for: 200us}
     cgroups: {g1: {}, g1/g2: {}, g3: {}, g3/g4: {}}
     jobs:
-      job1: {run: "taskmix --do run=20us..200us,wait=0,fork=100us..3ms,sleep=5ms..20ms,sleep=50us..500us --rest-after 2s", background: true, parser: none, cpus: 1, slice: 100us}
-      job2: {run: "taskmix --do run=100us..2ms,sleep=2ms..20ms --rest-after 2s", background: true, parser: none, cpus: 1, slice: 1ms}
-      job3: {run: "taskmix --do run=1ms..6ms,thread=100us..3ms,sleep=5ms..20ms --rest-after 2s", background: true, parser: none, cgroup: g3/g4, cpus: 1, slice: 100us}
-      job4: {run: "taskmix --do run=1ms..6ms,sleep=200us..4ms --rest-after 2s", background: true, parser: none, cgroup: g1/g2}
+      job1: {run: "taskmix --do run=20us..200us,wait=0,fork=100us..3ms,sleep=5ms..20ms,sleep=50us..500us --rest-after 2s", background: true, parser: none, may_fail: true, cpus: 1, slice: 100us}
+      job2: {run: "taskmix --do run=100us..2ms,sleep=2ms..20ms --rest-after 2s", background: true, parser: none, may_fail: true, cpus: 1, slice: 1ms}
+      job3: {run: "taskmix --do run=1ms..6ms,thread=100us..3ms,sleep=5ms..20ms --rest-after 2s", background: true, parser: none, may_fail: true, cgroup: g3/g4, cpus: 1, slice: 100us}
+      job4: {run: "taskmix --do run=1ms..6ms,sleep=200us..4ms --rest-after 2s", background: true, parser: none, may_fail: true, cgroup: g1/g2}
     steps:
       - {sleep: 25ms..35ms}
       - {signal: job3, with: CONT, may_fail: true}
@@ -93,9 +93,9 @@ tests:
     sample: 0
     cgroups: {g1: {}, g1/g2: {}}
     jobs:
-      job1: {run: "taskmix --do lock=0,run=20us..200us,unlock=0,wait=0 --rest-after 2s", background: true, parser: none}
-      job2: {run: "taskmix --do lock=0,run=20us..200us,unlock=0,sleep=50us..500us --rest-after 2s", background: true, parser: none, policy: fifo, priority: 1, start: 20ms}
-      job3: {run: "taskmix -t 3 --do lock=1,run=1ms..6ms,unlock=1 --rest-after 2s", background: true, parser: none}
+      job1: {run: "taskmix --do lock=0,run=20us..200us,unlock=0,wait=0 --rest-after 2s", background: true, parser: none, may_fail: true}
+      job2: {run: "taskmix --do lock=0,run=20us..200us,unlock=0,sleep=50us..500us --rest-after 2s", background: true, parser: none, may_fail: true, policy: fifo, priority: 1, start: 20ms}
+      job3: {run: "taskmix -t 3 --do lock=1,run=1ms..6ms,unlock=1 --rest-after 2s", background: true, parser: none, may_fail: true}
     steps:
       - {sleep: 25ms..35ms}
       - {tune: job1, policy: rr, priority: 10, may_fail: true}

@@ -35,7 +35,7 @@ tests:
     sample: 0
     cgroups: {g1: {}, g2: {}}
     jobs:
-      job2: {run: "taskmix --do sleep=1s --rest-after 2s", background: true, parser: none}
+      job2: {run: "taskmix --do sleep=1s --rest-after 2s", background: true, parser: none, may_fail: true}
     steps:
       - {write: g1/cpuset.cpus.exclusive, value: "1", may_fail: true}
       - {create: g2, may_fail: true}
@@ -98,7 +98,7 @@ tests:
     sample: 0
     cgroups: {g1: {}, g1/g2: {}}
     jobs:
-      job1: {run: "taskmix --do run=20us..200us,sleep=2ms..20ms --rest-after 2s", background: true, parser: none}
+      job1: {run: "taskmix --do run=20us..200us,sleep=2ms..20ms --rest-after 2s", background: true, parser: none, may_fail: true}
     steps:
       - {sleep: 25ms..35ms}
       - {tune: job1, policy: fifo, priority: 1, may_fail: true}
@@ -125,8 +125,8 @@ tests:
     sample: 0
     cgroups: {g4: {}}
     jobs:
-      job1: {run: "taskmix --do run=100us..2ms,wake=0,sleep=50us..500us --rest-after 2s", background: true, parser: none, policy: fifo, priority: 50, start: 20ms}
-      job3: {run: "taskmix -t 2 --do run=1ms..6ms,sleep=50us..500us --rest-after 2s", background: true, parser: none}
+      job1: {run: "taskmix --do run=100us..2ms,wake=0,sleep=50us..500us --rest-after 2s", background: true, parser: none, may_fail: true, policy: fifo, priority: 50, start: 20ms}
+      job3: {run: "taskmix -t 2 --do run=1ms..6ms,sleep=50us..500us --rest-after 2s", background: true, parser: none, may_fail: true}
     steps:
       - {sleep: 1ms..8ms}
       - {tune: job3, policy: deadline, runtime: 1500us, period: 5ms, reclaim: true, may_fail: true}
@@ -233,7 +233,7 @@ tests:
     sample: 0
     cgroups: {g1: {}, g1/g2: {}}
     jobs:
-      job1: {run: "taskmix --do run=20us..200us,sleep=2ms..20ms --rest-after 2s", background: true, parser: none}
+      job1: {run: "taskmix --do run=20us..200us,sleep=2ms..20ms --rest-after 2s", background: true, parser: none, may_fail: true}
     steps:
       - {sleep: 25ms..35ms}
       - {tune: job1, policy: fifo, priority: 1, may_fail: true}
@@ -259,7 +259,7 @@ tests:
     sample: 0
     cgroups: {g1: {}, g3: {}}
     jobs:
-      job1: {run: "taskmix --do run=100us..2ms --rest-after 2s", background: true, parser: none}
+      job1: {run: "taskmix --do run=100us..2ms --rest-after 2s", background: true, parser: none, may_fail: true}
     steps:
       - {sleep: 25ms..35ms}
       - {write: g3/cpuset.cpus.exclusive, value: "2", may_fail: true}

@@ -12,7 +12,7 @@ tests:
     sample: 0
     cgroups: {g1: {}, g2: {}, g3: {}}
     jobs:
-      job1: {run: "taskmix -t 2 --do run=1ms..6ms,yield,wake=0,wait=1,sleep=50us..500us --rest-after 2s", background: true, parser: none, cgroup: g3}
+      job1: {run: "taskmix -t 2 --do run=1ms..6ms,yield,wake=0,wait=1,sleep=50us..500us --rest-after 2s", background: true, parser: none, may_fail: true, cgroup: g3}
     steps:
       - {write: /sys/kernel/debug/sched/features, value: "NO_PLACE_LAG", may_fail: true}
       - {write: g2/cpuset.cpus.exclusive, value: "0", may_fail: true}

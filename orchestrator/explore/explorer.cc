@@ -186,6 +186,13 @@ class Explorer {
     return batch;
   }
 
+  // A scenario that breaks a rule which the series changes on purpose has reached the new code.
+  ScenarioOutcome Unexcused(ScenarioOutcome outcome) const {
+    std::erase_if(outcome.faults,
+                  [&](const Fault& one) { return ExcuseForRule(one, plan_.record) != nullptr; });
+    return outcome;
+  }
+
   void Learn(const Batch& batch) {
     ++learnt_batches_;
     int& scenarios = explored_.exploration.scenarios;
@@ -195,7 +202,7 @@ class Explorer {
       if (!outcome.valid)
         throw HostError("a scenario is no valid matrix", TestYaml("", batch.sketches[i]));
       ++scenarios;
-      if (supply_->Learn(batch.sketches[i], outcome)) kept.push_back(batch.sketches[i]);
+      if (supply_->Learn(batch.sketches[i], Unexcused(outcome))) kept.push_back(batch.sketches[i]);
       for (const Fault& fault : outcome.faults) {
         if (faults_.Count(fault) && !compared_) Tell(FaultSeen{"exploring", fault.title});
       }

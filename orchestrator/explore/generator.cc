@@ -77,9 +77,12 @@ bool CanGoTogether(const std::string& step) { return !step.starts_with("signal:"
 
 std::vector<SketchStep> DrawSteps(const Areas& areas, const Sketch& sketch,
                                   const Guidance& guidance, Dice& dice) {
+  bool knob_written = false;
   const auto draw = [&] {
-    if (!guidance.knobs.empty() && dice.Percent(25))
+    if (!guidance.knobs.empty() && dice.Percent(25)) {
+      knob_written = true;
       return std::vector{DrawKnobWrite(dice.Among(guidance.knobs), sketch, dice)};
+    }
     return DrawOperation(dice.Among(areas), sketch, dice);
   };
   std::vector<SketchStep> steps;
@@ -87,6 +90,8 @@ std::vector<SketchStep> DrawSteps(const Areas& areas, const Sketch& sketch,
   if (dice.Percent(sketch.stalls.empty() ? 8 : 30) && CanGoTogether(steps.back().front())) {
     if (std::string other = draw().back(); CanGoTogether(other)) steps.back().push_back(other);
   }
+  // A new setting often acts only at the next period, which is 100 ms by default.
+  if (knob_written && dice.Percent(35)) steps.push_back({"sleep: 120ms..250ms"});
   // What cpusets do does not depend on time.
   const bool timeless = steps.back().front().find("cpuset.") != std::string::npos;
   if (dice.Percent(timeless ? 10 : 60)) steps.push_back({DrawSleep(dice)});

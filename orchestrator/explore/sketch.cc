@@ -19,13 +19,15 @@ std::string GuestYaml(const SketchGuest& guest) {
   return text + (guest.v1 ? ", cgroup: v1" : "");
 }
 
-// A job rests in the end, so that what it starves by right cannot look like a hang.
+// A job rests in the end, so that what it starves by right cannot look like a hang. It may fail,
+// since steps can ruin it: one that is made a deadline task at once cannot start its threads.
 std::string JobYaml(const SketchJob& job) {
   std::string command = "taskmix";
   if (job.threads > 1) command += fmt::format(" -t {}", job.threads);
   if (!job.first.empty()) command += fmt::format(" --first {}", fmt::join(job.first, ","));
   command += fmt::format(" --do {} --rest-after 2s", fmt::join(job.actions, ","));
-  std::string text = fmt::format(R"(run: "{}", background: true, parser: none)", command);
+  std::string text =
+      fmt::format(R"(run: "{}", background: true, parser: none, may_fail: true)", command);
   for (const std::string& field : job.fields) text += ", " + field;
   return text;
 }
