@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "judge/base_copies.h"
-#include "judge/evidence.h"
 
 namespace kverdict {
 namespace {
@@ -36,6 +36,24 @@ void AddCheckKernels(const std::string& kernel, const std::string& check,
   base.control.clear();
   matrix.kernels.emplace(variant.control, std::move(base));
   matrix.kernels.insert_or_assign(CheckKernel(kernel, check), std::move(variant));
+}
+
+// Why it did not check all that its arm does on the plain kernel, or null.
+const Fault* WhatCutItShort(const Trial& check, const Evidence& evidence) {
+  using enum Fault::Kind;
+  if (Crashed(check)) return FaultOfKind(check, {kSplat});
+  const auto& plain = evidence.of(*evidence.CellOf(check)).by_arm[evidence.ArmOf(check)];
+  for (const Fault::Kind kind : {kRefusal, kLacking, kJob, kNoLoad}) {
+    const auto has = [&](const Trial* one) { return FaultOfKind(*one, {kind}) != nullptr; };
+    if (has(&check) && std::ranges::none_of(plain, has)) return FaultOfKind(check, {kind});
+  }
+  for (const Trial& earlier : evidence.run().trials) {
+    if (earlier.position > check.position || earlier.boot != check.boot) continue;
+    for (const Fault& fault : earlier.faults) {
+      if (fault.origin && StopsItsChecker(*fault.origin)) return &fault;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -86,6 +104,30 @@ std::vector<std::string> CaveatsOfChecks(const Results& run) {
                                   dropped.size() == 1 ? "was" : "were"));
   }
   return caveats;
+}
+
+void JudgeFlavourChecks(const Evidence& evidence, Judgement& judgement) {
+  std::map<std::string, std::vector<const Fault*>> causes_by_flavour;
+  for (const Cell& cell : evidence.matrix().cells) {
+    for (const Trial* check : evidence.of(cell).checks) {
+      const std::string flavour = check->kernel.substr(check->kernel.rfind('+') + 1);
+      if (flavour != kAuditCheck)
+        causes_by_flavour[flavour].push_back(WhatCutItShort(*check, evidence));
+    }
+  }
+  for (auto& [flavour, causes] : causes_by_flavour) {
+    const std::size_t all = causes.size(), whole = std::erase(causes, nullptr);
+    if (whole == all) continue;
+    judgement.caveats.push_back(
+        fmt::format("{} of {} trials on {} were cut short", all - whole, all, flavour));
+    if (whole > 0) continue;
+    const std::string name = "checked-on-" + flavour;
+    judgement.cells.push_back(
+        {.id = name,
+         .test = name,
+         .verdict = Verdict::kInconclusive,
+         .reason = "no trial was checked to its end: " + causes.front()->title});
+  }
 }
 
 }  // namespace kverdict

@@ -2,6 +2,8 @@
 // itself. Such a kernel is slow, so only its splats are judged.
 #pragma once
 
+#include "judge/evidence.h"
+#include "judge/judge.h"
 #include "matrix/matrix.h"
 #include "results/results.h"
 
@@ -28,6 +30,9 @@ std::vector<std::string> KernelsOf(const Cell& cell, const Matrix& matrix);
 
 // What the auditor could not look at.
 std::vector<std::string> CaveatsOfChecks(const Results& run);
+
+// Says how many trials on each flavour were cut short. If all were, that rules out a pass.
+void JudgeFlavourChecks(const Evidence& evidence, Judgement& judgement);
 
 // Whatever its tests ask for. Call it before AddChecks.
 void LeaveOutTheAudit(Matrix& matrix);

@@ -80,6 +80,7 @@ Judgement JudgeRun(const Matrix& matrix, const Results& run, bool confirms_early
   const std::size_t lost = CountLostTrials(run);
   judgement.caveats = CaveatsOf(matrix, run.plan, judgement.cells, lost);
   std::ranges::move(CaveatsOfChecks(run), std::back_inserter(judgement.caveats));
+  JudgeFlavourChecks(evidence, judgement);
   if (run.plan.review) JudgeSeries(matrix, run, judgement);
   if (run.plan.explores) JudgeExploration(run, judgement);
   JudgeCoverage(run, judgement);

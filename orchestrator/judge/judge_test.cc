@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "judge/checks.h"
 #include "judge/simulated_run.h"
 
 namespace kverdict {
@@ -122,6 +123,35 @@ TEST_F(JudgeTest, ASplatThatDoesNotRepeatIsKeptButNotBlamed) {
   EXPECT_EQ(WithFault(Kind::kSplat, [](const Trial& trial) { return trial.id == "t/subject/2"; }),
             kInconclusive);
   EXPECT_EQ(cell().findings.at(0).count, 1);
+}
+
+TEST_F(JudgeTest, ACheckThatWasCutShortIsNoEvidence) {
+  Load("arms: {one: {kernel: subject}, two: {kernel: subject}}, accept: [one.j.cpus < 2]");
+  AddChecks(matrix, {"debug"}, folder.path() / "flavours");
+  EXPECT_EQ(Simulate(Untouched), kPass);
+  EXPECT_THAT(results.caveats, testing::IsEmpty());
+  const std::vector<Script> cuts = {
+      [](Trial& trial) {
+        trial.faults = {{Kind::kJob, "too slow"}};
+      },
+      [](Trial& trial) {
+        trial.faults = {{Kind::kSplat, "hang"}};
+        trial.metrics["kernel.crashed"] = 1;
+      },
+      [](Trial& trial) {
+        trial.faults = {{.kind = Kind::kSplat, .origin = SplatOrigin{SplatKind::kLockdep}}};
+      }};
+  for (const Script& cut : cuts) {
+    Simulate([&](Trial& trial) {
+      if (IsCheckKernel(trial.kernel) && trial.arm == "two") cut(trial);
+    });
+    EXPECT_EQ(results.verdict, kPass);
+    EXPECT_THAT(results.caveats, testing::ElementsAre("1 of 2 trials on debug were cut short"));
+    Simulate([&](Trial& trial) {
+      if (IsCheckKernel(trial.kernel)) cut(trial);
+    });
+    EXPECT_EQ(results.verdict, kInconclusive);
+  }
 }
 
 TEST_F(JudgeTest, AFlakyJobIsNotBlamed) {

@@ -46,4 +46,10 @@ struct SplatOrigin {
   bool operator==(const SplatOrigin&) const = default;
 };
 
+// Lockdep and KASAN each report once in a boot, and then look no further.
+inline bool StopsItsChecker(const SplatOrigin& origin) {
+  return origin.kind == SplatKind::kLockdep || origin.name.starts_with("BUG: KASAN") ||
+         origin.message.starts_with("DEBUG_LOCKS_WARN_ON");
+}
+
 }  // namespace kverdict

@@ -6,4 +6,5 @@ kverdict_stage(run
           written_kernels.cc
   USES cpusets kernel judge matrix results series vm util
   LIBRARIES nlohmann_json::nlohmann_json PkgConfig::re2 Threads::Threads)
-kverdict_test(run SOURCES cost_reading_test.cc engine_test.cc reading_test.cc LIBRARIES kverdict_run)
+kverdict_test(run SOURCES cost_reading_test.cc engine_test.cc interpret_test.cc reading_test.cc
+  LIBRARIES kverdict_run)

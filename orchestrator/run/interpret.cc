@@ -67,6 +67,7 @@ class BootReader {
   std::vector<Interpreted> Read() {
     std::vector<Interpreted> all;
     for (std::size_t i = 0; i < plan_.trials.size(); ++i) {
+      if (!plan_.target && i > last_checked_) break;
       const bool reached = i < report_.trials.size() || Struck(i);
       if (plan_.target ? i == *plan_.target : reached) all.push_back(ReadTrial(i, reached));
     }
@@ -119,11 +120,19 @@ class BootReader {
     }
     if (crash_) return;
     trouble_ = HostTrouble();
+    if (!trouble_) FindLastChecked(splats);
     if (trouble_ && report_.done) {
       victim_.reset();
     } else if (trouble_ && report_.ready) {
       victim_ = std::min(report_.trials.size(), plan_.trials.size() - 1);
     }
+  }
+
+  // Trials that lockdep or KASAN no longer watched must run again, but no splat may be dropped.
+  void FindLastChecked(const std::vector<Splat>& splats) {
+    const auto stops = [](const Splat& one) { return one.trial && StopsItsChecker(one.origin); };
+    if (std::ranges::any_of(splats, stops))
+      last_checked_ = std::ranges::max(splats, {}, &Splat::trial).trial.value_or(0);
   }
 
   Interpreted ReadTrial(std::size_t index, bool reached) {
@@ -185,6 +194,7 @@ class BootReader {
   std::optional<Fault> silent_death_;
   std::optional<std::string> trouble_;
   std::optional<std::size_t> victim_;
+  std::size_t last_checked_ = plan_.trials.size();
 };
 
 }  // namespace

@@ -27,6 +27,7 @@ void ReadResult(const Scenario& scenario, guest::TrialResult result, const Wante
                 Interpreted& out);
 
 // Never empty. A trial that never began, because an earlier one ended the boot, is left out.
+// So is one that began after lockdep or KASAN had stopped.
 std::vector<Interpreted> Interpret(const BootPlan& plan, const std::vector<Scenario>& scenarios,
                                    const BootOutput& output, const KernelLookup& kernel);
 

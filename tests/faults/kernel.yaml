@@ -45,6 +45,8 @@ tests:
     jobs: {spinners: {run: cpuburner -t 2, background: true}}
     title: "fail: reset"
   lockdep: {<<: *injected, params: {weight: 910}, kernel: checked, title: "fail: circular locking"}
+  # It is packed into the same boot, where lockdep has turned itself off by then.
+  lockdep-again: {<<: *injected, params: {weight: 910}, kernel: checked, title: "fail: circular locking"}
   flood: {<<: *alone, params: {weight: 911}, title: "error: flooded"}
   early-hang:
     <<: *injected
