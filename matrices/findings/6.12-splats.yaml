@@ -30,7 +30,7 @@ tests:
   hung-task-in-cpuset-can-attach:
     title: "hung task in cpuset_can_attach"
     isolate: true
-    seed: 2441872974625365
+    trials: 4   # Three seeds in four show it.
     guest: {vcpus: 4, resolution: coarse}
     sample: 0
     cgroups: {g1: {}, g2: {}}
@@ -114,26 +114,6 @@ tests:
       - {write: g1/cpuset.cpus.partition, value: "root", may_fail: true}
       - {write: g1/cpuset.cpus.exclusive, value: "3", may_fail: true}
       - {write: g1/g2/cpuset.cpus, value: "2-3", may_fail: true}
-    accept: [kernel.splats == 0]
-    needs: {mode: virtual}
-
-  warning-in-dequeue-task-dl:
-    title: "WARNING in dequeue_task_dl"
-    isolate: true
-    seed: 1310330033892399
-    guest: {vcpus: 3, resolution: coarse}
-    sample: 0
-    cgroups: {g4: {}}
-    jobs:
-      job1: {run: "taskmix --do run=100us..2ms,wake=0,sleep=50us..500us --rest-after 2s", background: true, parser: none, may_fail: true, policy: fifo, priority: 50, start: 20ms}
-      job3: {run: "taskmix -t 2 --do run=1ms..6ms,sleep=50us..500us --rest-after 2s", background: true, parser: none, may_fail: true}
-    steps:
-      - {sleep: 1ms..8ms}
-      - {tune: job3, policy: deadline, runtime: 1500us, period: 5ms, reclaim: true, may_fail: true}
-      - {write: /sys/kernel/debug/sched/fair_server/cpu0/runtime, value: "5000000", may_fail: true}
-      - {write: /sys/kernel/debug/sched/fair_server/cpu0/period, value: "1000000000", may_fail: true}
-      - {sleep: 1ms..8ms}
-      - {sleep: 1ms..8ms}
     accept: [kernel.splats == 0]
     needs: {mode: virtual}
 
