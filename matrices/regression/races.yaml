@@ -65,6 +65,8 @@ tests:
     title: tasks that inherit a priority or a deadline keep running while their own policy changes
     promise: rt-mutex.rst; sched_setattr(2) may be called on a task that is boosted
     stalls: {in: [rt_mutex_setprio, __sched_setscheduler], one_in: 10, for: 200us}
+    # Stock kernels inflate the load of a real-time task that is made idle (docs/findings.md).
+    splats: {allow: [rule pelt-task-in-range, rule pelt-heavy-load]}
     jobs:
       holder: {background: true, count: 2, run: "taskmix --do lock=0,run=100us..3ms,sleep=50us..1ms,unlock=0,run=100us"}
       waiter: {background: true, policy: deadline, runtime: 1ms, period: 5ms, run: &brief "taskmix --do lock=0,run=50us,unlock=0,sleep=100us..2ms"}

@@ -208,7 +208,13 @@ FaultJudge::Ruling FaultJudge::OnSplat(const Fault& splat, const Trial& trial) {
     without.insert(without.end(), controls.begin() + (copied.empty() ? 0 : 1), controls.end());
     const RateTest test = Compare(OccurrencesIn(with, seen),
                                   OccurrencesIn(without, [](const Trial&) { return false; }));
-    if (test.outcome != RateTest::Outcome::kWanting) return OnRate(test, base, Consequence::kDoubt);
+    if (test.outcome != RateTest::Outcome::kWanting) {
+      const Ruling ruling = OnRate(test, base, Consequence::kDoubt);
+      // Another build of the base settles a doubt. It cannot excuse a rate that has risen.
+      const std::string* other = sightings_.BuildThatShowed(base, splat, trial.cell);
+      if (ruling.consequence == Consequence::kFail || other == nullptr) return ruling;
+      return {Consequence::kNone, *other + " shows it too"};
+    }
     const int more = test.subject_trials - int(with.size());
     if (more > 0) replay_count = std::max(replay_count, 1) + more;
     control_count += std::max(0, test.base_trials - int(without.size()));

@@ -16,6 +16,11 @@ inline std::string CheckKernel(const std::string& kernel, const std::string& che
   return kernel + "+" + check;
 }
 
+// The inverse of CheckKernel. Any other kernel is its own.
+inline std::string PlainKernel(const std::string& kernel) {
+  return kernel.substr(0, kernel.find('+'));
+}
+
 inline bool IsCheckKernel(const std::string& kernel) {
   return kernel.find('+') != std::string::npos;
 }

@@ -154,6 +154,23 @@ TEST_F(JudgeTest, ACheckThatWasCutShortIsNoEvidence) {
   }
 }
 
+TEST_F(JudgeTest, AnotherBuildOfTheBaseExcusesOnlyARareSplat) {
+  results.plan.tests_rates = true;
+  Load("accept: [j.cpus < 2]");
+  AddChecks(matrix, {"debug", "kasan"}, folder.path() / "flavours");
+  const auto verdict = [&](bool on_debug, bool rare) {
+    return Simulate([&](Trial& trial) {
+      const bool first_seed = trial.purpose == Purpose::kCheck || trial.round == 1;
+      if (trial.kernel == "subject+kasan" ? first_seed || !rare
+                                          : on_debug && trial.kernel.ends_with("+debug"))
+        trial.faults = {{Kind::kSplat, "trouble"}};
+    });
+  };
+  EXPECT_EQ(verdict(false, true), kInconclusive);
+  EXPECT_EQ(verdict(true, true), kPass);
+  EXPECT_EQ(verdict(true, false), kFail);
+}
+
 TEST_F(JudgeTest, AFlakyJobIsNotBlamed) {
   EXPECT_EQ(WithFault(Kind::kJob, [](const Trial& trial) { return trial.id == "t/subject/2"; }),
             kError);

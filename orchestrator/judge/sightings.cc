@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/checks.h"
 #include "judge/same_fault.h"
 
 namespace kverdict {
@@ -61,6 +62,14 @@ bool Sightings::Showed(const std::string& kernel, const Fault& splat,
   return std::ranges::any_of(Alike(kernel, splat), [&](const Group* group) {
     return SameFault(*group->splat, splat, group->cells.contains(cell));
   });
+}
+
+const std::string* Sightings::BuildThatShowed(const std::string& kernel, const Fault& splat,
+                                              const std::string& cell) const {
+  for (const auto& [build, groups] : by_kernel_) {
+    if (PlainKernel(build) == PlainKernel(kernel) && Showed(build, splat, cell)) return &build;
+  }
+  return nullptr;
 }
 
 const Trial& Sightings::Representative(const Trial& trial, const Fault& splat) const {

@@ -16,6 +16,11 @@ class Sightings {
   // Whether `kernel` showed that splat. `cell` is where the other kernel did.
   bool Showed(const std::string& kernel, const Fault& splat, const std::string& cell) const;
 
+  // The kernel that did, among `kernel` and the other builds of its source that checks use; or
+  // null.
+  const std::string* BuildThatShowed(const std::string& kernel, const Fault& splat,
+                                     const std::string& cell) const;
+
   // The one trial that is followed up for all in which `trial`'s kernel showed this splat and its
   // control did not. It is the same whatever the order of the trials, and as more of them come.
   const Trial& Representative(const Trial& trial, const Fault& splat) const;
