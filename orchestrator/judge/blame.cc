@@ -209,7 +209,7 @@ FaultJudge::Ruling FaultJudge::OnSplat(const Fault& splat, const Trial& trial) {
     const RateTest test = Compare(OccurrencesIn(with, seen),
                                   OccurrencesIn(without, [](const Trial&) { return false; }));
     if (test.outcome != RateTest::Outcome::kWanting) {
-      const Ruling ruling = OnRate(test, base, Consequence::kDoubt);
+      Ruling ruling = OnRate(test, base, Consequence::kDoubt);
       // Another build of the base settles a doubt. It cannot excuse a rate that has risen.
       const std::string* other = sightings_.BuildThatShowed(base, splat, trial.cell);
       if (ruling.consequence == Consequence::kFail || other == nullptr) return ruling;
