@@ -25,7 +25,8 @@ anchors:
       - check: subject.cost.all_instructions <= base.cost.all_instructions + ${cost_limit}
         why: set it with --param cost_limit=10%
   job: &job {cgroup: "${groups}"}
-  hogs: &hogs {<<: *job, background: true, run: "cpuburner -t ${size.tasks}"}
+  # Threads that were busy at once would hold up the one that makes them, until well into the window.
+  hogs: &hogs {<<: *job, background: true, run: "cpuburner -t ${size.tasks} --stagger 1ms"}
   timer: &timer [sysvec_apic_timer_interrupt, arch_timer_handler_virt]
   # Until the jobs have started.
   window: &window [{sleep: 30ms..32ms}, {window: counted, for: 60ms}]
@@ -97,15 +98,14 @@ tests:
       groups: {flat: limited, deep: outer/middle/inner}
       size: *sizes
     cgroups: {<<: *cgroups, limited: {}}
-    accept:
-      - check: subject.cost.instructions <= base.cost.instructions + ${cost_limit}
-        why: a few periods have no throttle, which makes the mean of all too noisy
     jobs: {work: {<<: *hogs, cpus: 1}}
+    # The quota must exceed a period's debt, or some periods have no unthrottle. That debt is a tick,
+    # and 0.7 ms more where each of 16 tasks runs to throttle itself.
     steps:
       - sleep: 30ms..32ms
-      - set: {limited: &quota {quota: 1ms, period: 4ms}, outer: *quota}
-      - sleep: 8ms
-      - {window: counted, for: 100ms}
+      - set: {limited: &quota {quota: 3ms, period: 8ms}, outer: *quota}
+      - sleep: 16ms
+      - {window: counted, for: 200ms}
     cost:
       usual: true
       window: counted
