@@ -50,9 +50,29 @@ RULE(quota_is_enforced, GROUP, "A group with a quota has it enforced on each act
 	}
 }
 
+/*
+ * What cpu.stat has of a group's tasks, in all classes. A descendant that is removed takes its part
+ * along. Only cgroup v2 keeps this.
+ */
+static u64 time_of_tasks(struct task_group *group)
+{
+	u64 sum = 0;
+#if HAS_cgroup__rstat_base_cpu
+	struct cgroup_subsys_state *below;
+	int cpu;
+
+	css_for_each_descendant_pre(below, &group->css.cgroup->self) {
+		for_each_possible_cpu(cpu)
+			sum += per_cpu_ptr(below->cgroup->rstat_base_cpu, cpu)
+				       ->bstat.cputime.sum_exec_runtime;
+	}
+#endif
+	return sum;
+}
+
 /* What a group had left and had used, when it was last looked at. */
 static struct ledger {
-	u64 group, time, quota, period, burst, left, used;
+	u64 group, time, quota, period, burst, left, used, used_by_tasks, cpus;
 } ledgers[64];
 
 RULE(quota_is_not_exceeded, GROUP,
@@ -66,28 +86,40 @@ RULE(quota_is_not_exceeded, GROUP,
 			     pool->burst,
 			     pool->runtime};
 	struct ledger *then = &ledgers[now.group % ARRAY_SIZE(ledgers)];
-	s64 allowed, debt = 0;
+	s64 allowed, used, debt = 0;
 	int cpu;
 
 	if (!view->group->parent || !view->group->css.cgroup)
 		return;
 	for_each_possible_cpu(cpu) {
 		now.left += max(0LL, queue_of(view->group, cpu)->runtime_remaining);
-		/* Where each task is throttled on its way to user space, debt has no bound. */
-		if (SINCE(6, 18))
+		/*
+		 * Where each task is throttled on its way to user space, debt has no bound. That of
+		 * a CPU is forgiven when it goes offline.
+		 */
+		if (THROTTLES_TASKS) {
 			debt -= min(0LL, queue_of(view->group, cpu)->runtime_remaining);
+			now.cpus |= (u64)cpu_active(cpu) << cpu % 64;
+		}
 		now.used += entity_of(view->group, cpu)->sum_exec_runtime;
 	}
+	used = now.used - then->used;
+	/*
+	 * The time from one task's throttling to the next one's start counts for the group's entity,
+	 * but for no task, and so not against the quota.
+	 */
+	now.used_by_tasks = THROTTLES_TASKS ? time_of_tasks(view->group) : 0;
+	if (now.used_by_tasks > then->used_by_tasks)
+		used = min_t(s64, used, now.used_by_tasks - then->used_by_tasks);
 	if (now.quota != RUNTIME_INF && now.group == then->group && now.quota == then->quota &&
-	    now.period == then->period && now.burst == then->burst) {
+	    now.period == then->period && now.burst == then->burst && !(then->cpus & ~now.cpus)) {
 		/* One period is begun, and a write may refill the pool. A task runs on into debt.
 		 */
 		allowed = then->left +
 			  (div64_u64(now.time - then->time, now.period) + 2) * now.quota +
 			  now.burst + debt + num_possible_cpus() * 10 * NSEC_PER_MSEC;
-		expect_within(view, "its CPU time in ns since the last step", now.used - then->used,
-			      0, allowed);
-		if (now.used - then->used > allowed && view->looks_left)
+		expect_within(view, "its CPU time in ns since the last step", used, 0, allowed);
+		if (used > allowed && view->looks_left)
 			return;
 	}
 	*then = now;

@@ -22,12 +22,15 @@ RULE(pelt_task_in_range, TASK, "A task's averages are at most its weight and one
 	EXPECT_WITHIN(se->avg.load_avg, 0, scale_load_down(se->load.weight) * 33 / 32 + 1);
 }
 
+/* Attaching an entity rounds its part of load_sum down by up to its weight, at most 2^18. */
+#define LOAD_OF_SUM(avg) (div_u64((avg)->load_sum + (1 << 18), PELT_MIN_DIVIDER) + 1)
+
 RULE(pelt_average_has_its_sum, QUEUE, "A queue's averages are not above what its sums give.")
 {
 	struct sched_avg *avg = &view->queue->avg;
 
 	if (avg->load_avg <= U32_MAX / PELT_MIN_DIVIDER)
-		EXPECT_WITHIN(avg->load_avg, 0, div_u64(avg->load_sum, PELT_MIN_DIVIDER) + 1);
+		EXPECT_WITHIN(avg->load_avg, 0, LOAD_OF_SUM(avg));
 	EXPECT_WITHIN(avg->util_avg, 0, div_u64(avg->util_sum, PELT_MIN_DIVIDER) + 1);
 	EXPECT_WITHIN(avg->runnable_avg, 0, div_u64(avg->runnable_sum, PELT_MIN_DIVIDER) + 1);
 }
@@ -38,7 +41,7 @@ RULE(pelt_heavy_load_has_its_sum, QUEUE,
 	struct sched_avg *avg = &view->queue->avg;
 
 	if (avg->load_avg > U32_MAX / PELT_MIN_DIVIDER)
-		EXPECT_WITHIN(avg->load_avg, 0, div_u64(avg->load_sum, PELT_MIN_DIVIDER) + 1);
+		EXPECT_WITHIN(avg->load_avg, 0, LOAD_OF_SUM(avg));
 }
 
 RULE(pelt_member_is_attached, QUEUE, "A queued entity's load is attached, and not from the future.")
