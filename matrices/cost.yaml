@@ -6,6 +6,15 @@ params:
   # A feature is often worth a few percent, and three levels of cgroups cost a fifth. This catches
   # only a path that has blown up; all smaller changes are reported.
   cost_limit: 25%
+  cost_count: all_instructions
+  cost_rounds: 12
+  # How long the noisy paths are counted for. A limit of under a few percent needs more.
+  cost_forks: 80
+  cost_ticks: 60ms
+  cost_naps: 40
+  cost_balances: ${size.vcpus}
+  cost_periods: 200ms
+  cost_moves: 12
 
 anchors:
   path: &path
@@ -19,17 +28,15 @@ anchors:
     guest: {vcpus: "${size.vcpus}", resolution: coarse, agent_cpu: 0}
     audit: false
     sample: 0
-    trials: {min: 3, max: 12}
+    trials: {min: 3, max: "${cost_rounds}"}
     cgroups: &cgroups {outer: {}, outer/middle: {}, outer/middle/inner: {}, other: {count: "${size.groups}"}}
     accept:
-      - check: subject.cost.all_instructions <= base.cost.all_instructions + ${cost_limit}
+      - check: subject.cost.${cost_count} <= base.cost.${cost_count} + ${cost_limit}
         why: set it with --param cost_limit=10%
   job: &job {cgroup: "${groups}"}
   # Threads that were busy at once would hold up the one that makes them, until well into the window.
   hogs: &hogs {<<: *job, background: true, run: "cpuburner -t ${size.tasks} --stagger 1ms"}
   timer: &timer [sysvec_apic_timer_interrupt, arch_timer_handler_virt]
-  # Until the jobs have started.
-  window: &window [{sleep: 30ms..32ms}, {window: counted, for: 60ms}]
 
 tests:
   cost-switch:
@@ -61,14 +68,14 @@ tests:
   cost-fork:
     <<: *path
     title: a fork, an exit and a wait
-    jobs: {work: {<<: *job, run: hotpath --do fork --times 80 --warm-up 20}}
+    jobs: {work: {<<: *job, run: "hotpath --do fork --times ${cost_forks} --warm-up 20"}}
     cost: {usual: true, per: work.operations, except: *timer}
 
   cost-tick:
     <<: *path
     title: a tick on a busy CPU
     jobs: {work: {<<: *hogs, cpus: 1}}
-    steps: *window
+    steps: [{sleep: 30ms..32ms}, {window: counted, for: "${cost_ticks}"}]
     cost: {usual: true, window: counted, in: [sched_tick, scheduler_tick], per_call: [sched_tick, scheduler_tick]}
 
   cost-idle-balance:
@@ -76,7 +83,7 @@ tests:
     title: a short sleep beside an overloaded CPU, for which the idle one balances
     jobs:
       crowd: {<<: *hogs, cpus: 1}
-      work: {<<: *job, cpus: 2, run: hotpath --do nap --times 40 --warm-up 20}
+      work: {<<: *job, cpus: 2, run: "hotpath --do nap --times ${cost_naps} --warm-up 20"}
     cost: {usual: true, per: work.operations, in: hrtimer_nanosleep}
 
   cost-busy-balance:
@@ -84,7 +91,7 @@ tests:
     title: a periodic balance while all CPUs are busy
     jobs: {work: {<<: *hogs, count: "${size.vcpus}", cpus: "${index}", run: cpuburner}}
     # Balances are at most 100 ms apart for each CPU (max_load_balance_interval).
-    steps: [{sleep: 70ms..72ms}, {begin: counted}, {repeat: "${size.vcpus}", steps: [{sleep: 101ms}]}, {end: counted}]
+    steps: [{sleep: 70ms..72ms}, {begin: counted}, {repeat: "${cost_balances}", steps: [{sleep: 101ms}]}, {end: counted}]
     cost:
       usual: true
       window: counted
@@ -105,7 +112,7 @@ tests:
       - sleep: 30ms..32ms
       - set: {limited: &quota {quota: 3ms, period: 8ms}, outer: *quota}
       - sleep: 16ms
-      - {window: counted, for: 200ms}
+      - {window: counted, for: "${cost_periods}"}
     cost:
       usual: true
       window: counted
@@ -119,6 +126,6 @@ tests:
     steps:
       - sleep: 20ms..22ms
       - begin: counted
-      - {repeat: 12, steps: [{move: work, to: other.0}, {move: work, to: "${groups}"}]}
+      - {repeat: "${cost_moves}", steps: [{move: work, to: other.0}, {move: work, to: "${groups}"}]}
       - end: counted
     cost: {usual: true, window: counted, in: sched_move_task, per_call: sched_move_task}
