@@ -105,8 +105,8 @@ RULE(quota_is_not_exceeded, GROUP,
 	}
 	used = now.used - then->used;
 	/*
-	 * The time from one task's throttling to the next one's start counts for the group's entity,
-	 * but for no task, and so not against the quota.
+	 * The time from one task's throttling to the next one's start counts for the group's
+	 * entity, but for no task, and so not against the quota.
 	 */
 	now.used_by_tasks = THROTTLES_TASKS ? time_of_tasks(view->group) : 0;
 	if (now.used_by_tasks > then->used_by_tasks)
